@@ -1,0 +1,133 @@
+//! Counts the errors in restored text.
+
+use ohun_text::{Marks, Orthography, Strip};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::Error;
+use crate::distance::edit_distance;
+use crate::report::{MarkScores, SyllableErrors};
+
+/// Longer words are counted with those of this many syllables.
+pub(crate) const MOST_SYLLABLES: usize = 4;
+
+/// Scores `output` against `gold`, line by line, after normalising both.
+///
+/// Every word of the reference counts: a line whose words were added or lost is wrong throughout.
+pub fn score_marks(
+    orthography: &Orthography,
+    gold: &[impl AsRef<str>],
+    output: &[impl AsRef<str>],
+) -> Result<MarkScores, Error> {
+    if gold.len() != output.len() {
+        return Err(Error::LineCounts { gold: gold.len(), output: output.len() });
+    }
+    let mut tally = Tally::default();
+    for (gold, output) in gold.iter().zip(output) {
+        let normalize = |line: &str| orthography.normalize(line);
+        tally.add_line(orthography, &normalize(gold.as_ref()), &normalize(output.as_ref()));
+    }
+    if tally.words.total == 0 {
+        return Err(Error::NoWords);
+    }
+    let by_syllables = tally.by_syllables.iter().zip(1..).map(|(rate, syllables)| SyllableErrors {
+        syllables,
+        words: rate.total,
+        errors: rate.errors,
+    });
+    Ok(MarkScores {
+        lines: gold.len(),
+        words: tally.words.total,
+        word_accuracy: 1.0 - tally.words.fraction(),
+        wer: tally.word_edits.fraction(),
+        cer: tally.character_edits.fraction(),
+        der: tally.letters.fraction(),
+        hallucination_wer: tally.bare_word_edits.fraction(),
+        tone_error_rate: tally.tones.fraction(),
+        dot_error_rate: tally.dots.fraction(),
+        altered_lines: tally.altered_lines,
+        by_syllables: by_syllables.collect(),
+    })
+}
+
+#[derive(Clone, Copy, Default)]
+struct Rate {
+    errors: usize,
+    total: usize,
+}
+
+impl Rate {
+    fn add(&mut self, is_error: bool) {
+        self.errors += usize::from(is_error);
+        self.total += 1;
+    }
+
+    fn add_edits<T: PartialEq>(&mut self, [gold, output]: [Vec<T>; 2]) {
+        self.errors += edit_distance(&gold, &output);
+        self.total += gold.len();
+    }
+
+    fn fraction(self) -> f64 {
+        self.errors as f64 / self.total.max(1) as f64
+    }
+}
+
+#[derive(Default)]
+struct Tally {
+    words: Rate,
+    word_edits: Rate,
+    character_edits: Rate,
+    bare_word_edits: Rate,
+    letters: Rate,
+    tones: Rate,
+    dots: Rate,
+    altered_lines: usize,
+    by_syllables: [Rate; MOST_SYLLABLES],
+}
+
+impl Tally {
+    fn add_line(&mut self, orthography: &Orthography, gold: &str, output: &str) {
+        let lines = [gold, output];
+        let bare = lines.map(|line| orthography.strip(line, Strip::Plain));
+        let bare = bare.each_ref().map(String::as_str);
+        self.word_edits.add_edits(lines.map(|line| line.split_whitespace().collect()));
+        self.bare_word_edits.add_edits(bare.map(|line| line.split_whitespace().collect()));
+        self.character_edits.add_edits(lines.map(|line| line.trim().nfd().collect()));
+        self.altered_lines += usize::from(words(bare[0]) != words(bare[1]));
+
+        let [gold, mut output] = lines.map(words);
+        if gold.len() != output.len() {
+            output = vec![""; gold.len()];
+        }
+        for (gold, output) in gold.into_iter().zip(output) {
+            self.add_word(orthography, gold, output);
+        }
+    }
+
+    fn add_word(&mut self, orthography: &Orthography, gold: &str, output: &str) {
+        self.words.add(gold != output);
+        let syllables = orthography.syllables(gold).clamp(1, MOST_SYLLABLES);
+        self.by_syllables[syllables - 1].add(gold != output);
+
+        let mut found = orthography.letters(output);
+        let mut wrong = Marks::NONE;
+        for (letter, marks) in orthography.letters(gold) {
+            let difference = match found.next() {
+                Some((same, found)) if same == letter => {
+                    marks.without(found) | found.without(marks)
+                }
+                _ => Marks::ALL,
+            };
+            if orthography.takes_marks(letter) {
+                self.letters.add(!difference.is_empty());
+            }
+            wrong = wrong | difference;
+        }
+        self.tones.add(!(wrong & orthography.tones()).is_empty());
+        self.dots.add(!wrong.without(orthography.tones()).is_empty());
+    }
+}
+
+/// The stretches between white space that hold a letter.
+fn words(line: &str) -> Vec<&str> {
+    line.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).collect()
+}

@@ -1,0 +1,71 @@
+//! The scores of restored text, for programs and for people.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::marks::MOST_SYLLABLES;
+
+/// How well marks were restored. Rates are fractions of 1.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct MarkScores {
+    /// The lines in the reference.
+    pub lines: usize,
+    /// The words in the reference: stretches between white space that hold a letter.
+    pub words: usize,
+    /// The share of words that are right in every mark.
+    pub word_accuracy: f64,
+    /// Word edits for each stretch between white space in the reference.
+    pub wer: f64,
+    /// Character edits for each character of the reference, in NFD, so that a mark counts as one.
+    pub cer: f64,
+    /// Of the letters that can take a mark, the share whose marks are wrong.
+    pub der: f64,
+    /// WER with the marks removed from both sides.
+    pub hallucination_wer: f64,
+    /// The share of words with a wrong tone.
+    pub tone_error_rate: f64,
+    /// The share of words with a wrong dot, or any other wrong mark that is not a tone.
+    pub dot_error_rate: f64,
+    /// The lines in which a word differs in more than its marks.
+    pub altered_lines: usize,
+    /// The wrong words by length. The last entry includes all longer words.
+    pub by_syllables: Vec<SyllableErrors>,
+}
+
+/// The errors among the words of one length.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct SyllableErrors {
+    /// The number of syllables in the reference word.
+    pub syllables: usize,
+    /// The words of that length.
+    pub words: usize,
+    /// Those that are wrong.
+    pub errors: usize,
+}
+
+impl fmt::Display for MarkScores {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (name, rate) in [
+            ("Word accuracy", self.word_accuracy),
+            ("WER", self.wer),
+            ("CER", self.cer),
+            ("DER", self.der),
+            ("Hallucination WER", self.hallucination_wer),
+            ("Words with a tone error", self.tone_error_rate),
+            ("Words with a dot error", self.dot_error_rate),
+        ] {
+            writeln!(f, "{name:<24}{:>8.2}%", 100.0 * rate)?;
+        }
+        writeln!(f, "{:<24}{:>8}", "Words", self.words)?;
+        writeln!(f, "{:<24}{:>8} of {}", "Lines altered", self.altered_lines, self.lines)?;
+        write!(f, "\nSyllables   Words  Errors  Error rate")?;
+        for SyllableErrors { syllables, words, errors } in &self.by_syllables {
+            let plus = if *syllables == MOST_SYLLABLES { "+" } else { "" };
+            let rate = 100.0 * *errors as f64 / (*words).max(1) as f64;
+            write!(f, "\n{syllables}{plus:<8}{words:>8}{errors:>8}{rate:>11.2}%")?;
+        }
+        Ok(())
+    }
+}

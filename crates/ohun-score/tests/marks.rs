@@ -1,0 +1,58 @@
+//! Scores on texts small enough to count by eye.
+
+use ohun_score::{Error, MarkScores, score_marks};
+use ohun_text::Orthography;
+
+fn score(language: &str, gold: &[&str], output: &[&str]) -> Result<MarkScores, Error> {
+    score_marks(&Orthography::builtin(language).unwrap(), gold, output)
+}
+
+#[test]
+fn each_rate_counts_its_own_errors() {
+    // One tone is missing from "sí", and one dot from "ọjà".
+    let scores = score("yor", &["Mo lọ sí ọjà ."], &["Mo lọ si ojà ."]).unwrap();
+    assert_eq!((scores.words, scores.word_accuracy), (4, 0.5));
+    assert_eq!(scores.wer, 2.0 / 5.0);
+    assert_eq!(scores.cer, 2.0 / 18.0);
+    assert_eq!(scores.der, 2.0 / 7.0);
+    assert_eq!((scores.tone_error_rate, scores.dot_error_rate), (0.25, 0.25));
+    assert_eq!((scores.hallucination_wer, scores.altered_lines), (0.0, 0));
+    let by_syllables: Vec<_> = scores.by_syllables.iter().map(|s| (s.words, s.errors)).collect();
+    assert_eq!(by_syllables, [(3, 1), (1, 1), (0, 0), (0, 0)]);
+}
+
+#[test]
+fn a_line_that_gains_a_word_is_wrong_throughout() {
+    let scores = score("yor", &["ilé wa", "ó dé"], &["ilé wa ni", "ó dé"]).unwrap();
+    assert_eq!((scores.word_accuracy, scores.altered_lines), (0.5, 1));
+    assert_eq!((scores.wer, scores.hallucination_wer), (0.25, 0.25));
+}
+
+#[test]
+fn encoding_is_not_an_error() {
+    for (language, gold, output) in [
+        ("yor", "o\u{323}\u{300}ro\u{329}\u{300} ile\u{301}\u{301}", "ọ̀rọ̀ ilé"),
+        ("ara", "رَب\u{651}\u{64E}", "رَب\u{64E}\u{651}"),
+    ] {
+        let scores = score(language, &[gold], &[output]).unwrap();
+        assert_eq!(
+            (scores.word_accuracy, scores.wer, scores.cer, scores.der),
+            (1.0, 0.0, 0.0, 0.0)
+        );
+    }
+}
+
+#[test]
+fn an_empty_reference_line_is_counted() {
+    let scores = score("yor", &["", "ilé wa"], &["ọjà", "ilé wa"]).unwrap();
+    assert_eq!((scores.lines, scores.wer, scores.altered_lines), (2, 0.5, 1));
+}
+
+#[test]
+fn what_cannot_be_scored_is_refused() {
+    assert!(matches!(
+        score("yor", &["a", "b"], &["a"]),
+        Err(Error::LineCounts { gold: 2, output: 1 })
+    ));
+    assert!(matches!(score("yor", &["", "12"], &["", "12"]), Err(Error::NoWords)));
+}

@@ -1,0 +1,160 @@
+//! Reads text as a stream, and writes it back in the encoding that it came in.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+
+use encoding_rs::{Decoder, DecoderResult, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::error::Error;
+use crate::windows::{BLOCK, Cutter, Window};
+
+/// How a text is saved: UTF-8, unless a byte order mark says otherwise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Encoding {
+    bom: Option<&'static encoding_rs::Encoding>,
+}
+
+/// Writes one text after another, in the encoding of the first.
+#[derive(Debug)]
+pub struct TextWriter<W> {
+    out: W,
+    encoding: Option<Encoding>,
+    in_line: bool,
+}
+
+impl<W: Write> TextWriter<W> {
+    /// Writes to `out`, which should be buffered.
+    pub fn new(out: W) -> Self {
+        Self { out, encoding: None, in_line: false }
+    }
+
+    /// Starts a text that came in `encoding`. After an earlier text, it starts on a new line.
+    fn begin(&mut self, encoding: Encoding) -> io::Result<()> {
+        if self.encoding.is_some() {
+            return self.write(if self.in_line { "\n" } else { "" });
+        }
+        self.encoding = Some(encoding);
+        self.write(if encoding.bom.is_some() { "\u{FEFF}" } else { "" })?;
+        self.in_line = false;
+        Ok(())
+    }
+
+    /// Writes the next piece of the text.
+    fn write(&mut self, text: &str) -> io::Result<()> {
+        self.in_line = text.chars().next_back().map_or(self.in_line, |c| c != '\n' && c != '\r');
+        let unit_bytes = match self.encoding.unwrap_or_default().bom {
+            Some(encoding) if encoding == UTF_16LE => u16::to_le_bytes,
+            Some(encoding) if encoding == UTF_16BE => u16::to_be_bytes,
+            _ => return self.out.write_all(text.as_bytes()),
+        };
+        self.out.write_all(&text.encode_utf16().flat_map(unit_bytes).collect::<Vec<u8>>())
+    }
+
+    /// Writes what `rewrite` makes of each run of windows in `input`, as soon as it arrives.
+    pub fn copy(
+        &mut self,
+        mut input: TextReader<'_>,
+        mut rewrite: impl FnMut(&[Window]) -> Vec<String>,
+    ) -> Result<(), Error> {
+        let mut windows = input.next_windows()?;
+        self.begin(input.encoding()).map_err(Error::Write)?;
+        while let Some(arrived) = windows {
+            rewrite(&arrived).iter().try_for_each(|text| self.write(text)).map_err(Error::Write)?;
+            self.out.flush().map_err(Error::Write)?;
+            drop(arrived);
+            windows = input.next_windows()?;
+        }
+        Ok(())
+    }
+}
+
+/// A text that is read as it arrives, in memory that does not grow with its length.
+pub struct TextReader<'a> {
+    name: String,
+    input: BufReader<Box<dyn Read + Send + 'a>>,
+    decoder: Decoder,
+    /// The first bytes, which hold the byte order mark if there is one.
+    head: Vec<u8>,
+    lines_read: usize,
+    /// `None` once the input has ended.
+    cutter: Option<Cutter>,
+}
+
+impl<'a> TextReader<'a> {
+    /// Reads `input`, which messages call `name`.
+    pub fn new(name: impl Into<String>, input: impl Read + Send + 'a) -> Self {
+        Self {
+            name: name.into(),
+            input: BufReader::with_capacity(BLOCK, Box::new(input)),
+            decoder: UTF_8.new_decoder(),
+            head: Vec::new(),
+            lines_read: 0,
+            cutter: Some(Cutter::default()),
+        }
+    }
+
+    /// Opens a file.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let name = path.display().to_string();
+        match File::open(path) {
+            Ok(file) => Ok(Self::new(name, file)),
+            Err(cause) => Err(Error::Read { name, cause }),
+        }
+    }
+
+    /// The text's encoding, which is known once the first windows have been read.
+    fn encoding(&self) -> Encoding {
+        Encoding { bom: encoding_rs::Encoding::for_bom(&self.head).map(|(encoding, _)| encoding) }
+    }
+
+    /// The windows that have arrived, or `None` at the end. It waits only until there is one.
+    pub fn next_windows(&mut self) -> Result<Option<Vec<Window>>, Error> {
+        while let Some(mut cutter) = self.cutter.take() {
+            let Some(text) = self.next_block()? else {
+                return Ok(Some(cutter.finish()));
+            };
+            let windows = cutter.push(&text);
+            self.cutter = Some(cutter);
+            if !windows.is_empty() {
+                return Ok(Some(windows));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The whole text, without its byte order mark.
+    pub fn into_string(mut self) -> Result<String, Error> {
+        std::iter::from_fn(|| self.next_block().transpose()).collect()
+    }
+
+    fn next_block(&mut self) -> Result<Option<String>, Error> {
+        let name = || self.name.clone();
+        let bytes = self.input.fill_buf().map_err(|cause| Error::Read { name: name(), cause })?;
+        let (is_first, is_last) = (self.head.is_empty(), bytes.is_empty());
+        self.head.extend(bytes.iter().take(3 - self.head.len()));
+
+        let room = self.decoder.max_utf8_buffer_length_without_replacement(bytes.len());
+        let mut text = String::with_capacity(room.expect("a block is far from overflowing"));
+        let (result, read) =
+            self.decoder.decode_to_string_without_replacement(bytes, &mut text, is_last);
+        self.input.consume(read);
+        self.lines_read += text.bytes().filter(|&byte| byte == b'\n').count();
+
+        if result != DecoderResult::InputEmpty {
+            let (line, encoding) = (self.lines_read + 1, self.decoder.encoding().name());
+            return Err(Error::Undecodable { name: name(), line, encoding });
+        }
+        // Unmarked wide text is valid UTF-8 in which every letter would pass for a word.
+        if is_first && text.chars().take(4).filter(|&c| c == '\0').count() >= 2 {
+            return Err(Error::WideText(name()));
+        }
+        Ok((!is_last).then_some(text))
+    }
+}
+
+/// The lines of a file, without their line ends.
+pub fn read_lines(path: &Path) -> Result<Vec<String>, Error> {
+    let text = TextReader::open(path)?.into_string()?;
+    Ok(text.lines().flat_map(|line| line.split('\r')).map(str::to_owned).collect())
+}

@@ -1,0 +1,29 @@
+//! The text layer of ohun: orthographies as data, words and sentences with offsets into the
+//! original, and text files as people save them.
+//!
+//! ```
+//! use ohun_text::{Orthography, Strip};
+//!
+//! let yoruba = Orthography::builtin("yo")?;
+//! assert_eq!(yoruba.strip("Ọ̀rọ̀ ẹ̀kọ́", Strip::Tones), "Ọrọ ẹkọ");
+//! # Ok::<(), ohun_text::Error>(())
+//! ```
+
+mod encoding;
+mod error;
+mod links;
+mod offsets;
+mod orthography;
+mod overlap;
+mod settings;
+mod tokens;
+mod windows;
+
+pub use encoding::{TextReader, TextWriter, read_lines};
+pub use error::Error;
+pub use offsets::{CharOffset, Position};
+pub use orthography::{Form, Marks, Orthography, Strip};
+pub use overlap::Overlap;
+pub use settings::parse_toml;
+pub use tokens::{Token, TokenKind, sentences, tokenize};
+pub use windows::{Cutter, Window};

@@ -1,0 +1,214 @@
+//! A language's letters and the forms in which each is written.
+
+mod cluster;
+mod file;
+mod marks;
+mod rewrite;
+mod syllables;
+
+use std::ops::Range;
+use std::path::Path;
+
+use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::encoding::TextReader;
+use crate::error::Error;
+use cluster::{Cluster, Lookalike, clusters};
+pub use marks::Marks;
+pub use rewrite::Strip;
+
+const BUILTIN: [&str; 4] = [
+    include_str!("../../orthographies/yor.toml"),
+    include_str!("../../orthographies/ibo.toml"),
+    include_str!("../../orthographies/fon.toml"),
+    include_str!("../../orthographies/ara.toml"),
+];
+
+/// One way to write a letter, such as `e`, `ẹ` or `ẹ́`, whatever its case or encoding.
+///
+/// The number indexes the forms of one [`Orthography`]. Models store it, so the numbering of an
+/// orthography file must never change: letters in code-point order, each followed by its forms in
+/// the order of the file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Form(pub u16);
+
+#[derive(Clone, Debug)]
+struct FormEntry {
+    /// The forms of this letter, of which the first is the plain one.
+    letter: Range<u16>,
+    marks: Marks,
+    lower: String,
+    upper: String,
+    is_vowel: bool,
+    /// Whether this is a consonant that can be a syllable by itself.
+    is_syllabic: bool,
+}
+
+/// How a language is written: its letters, their marked forms, and what people type in their place.
+#[derive(Clone, Debug)]
+pub struct Orthography {
+    source: String,
+    code: String,
+    name: String,
+    aliases: Vec<String>,
+    forms: Vec<FormEntry>,
+    /// Each form by its usual encodings, in both cases.
+    by_text: HashMap<String, Form>,
+    by_ascii: [Option<Form>; 128],
+    /// The character behind each bit of [`Marks`]: a combining mark, or a letter such as `ɛ`.
+    marks: Vec<char>,
+    tones: Marks,
+    /// The marks that are a letter of another shape.
+    shapes: Marks,
+    lookalikes: Vec<Lookalike>,
+}
+
+impl Orthography {
+    /// The orthographies that come with ohun.
+    pub fn builtins() -> impl Iterator<Item = Self> {
+        BUILTIN.iter().map(|source| Self::parse(source).expect("built-in orthographies are valid"))
+    }
+
+    /// The built-in orthography with this code or name, in any case.
+    pub fn builtin(name: &str) -> Result<Self, Error> {
+        Self::builtins()
+            .find(|orthography| orthography.is_called(name))
+            .ok_or_else(|| Error::UnknownLanguage { name: name.to_owned(), known: Self::known() })
+    }
+
+    /// The built-in languages, as a list for people.
+    pub fn known() -> String {
+        let names: Vec<_> = Self::builtins().map(|o| format!("{} ({})", o.code, o.name)).collect();
+        names.join(", ")
+    }
+
+    /// The built-in orthography called `language`, or the file of that name if it ends in `.toml`.
+    pub fn find(language: &str) -> Result<Self, Error> {
+        let path = Path::new(language);
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+            let source = TextReader::open(path)?.into_string()?;
+            file::parse(&source).map_err(|fault| Error::Orthography(format!("{language}: {fault}")))
+        } else {
+            Self::builtin(language)
+        }
+    }
+
+    /// Reads the text of an orthography file.
+    pub fn parse(source: &str) -> Result<Self, Error> {
+        file::parse(source).map_err(Error::Orthography)
+    }
+
+    /// The text of the file that this was read from.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// The language's code, such as `yor`.
+    pub fn code(&self) -> &str {
+        &self.code
+    }
+
+    /// The language's name, such as `Yorùbá`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether `name` is the language's code, name or alias, whatever its case and marks.
+    pub fn is_called(&self, name: &str) -> bool {
+        let fold = |name: &str| self.strip(name.trim(), Strip::Plain).to_lowercase();
+        let mut names = [&self.code, &self.name].into_iter().chain(&self.aliases);
+        names.any(|known| fold(known) == fold(name))
+    }
+
+    /// The number of forms of all letters together.
+    pub fn form_count(&self) -> usize {
+        self.forms.len()
+    }
+
+    /// The marks that show tone.
+    pub fn tones(&self) -> Marks {
+        self.tones
+    }
+
+    /// The marks that a form carries.
+    #[inline]
+    pub fn marks(&self, form: Form) -> Marks {
+        self.entry(form).marks
+    }
+
+    /// The marks that occur anywhere in a spelling.
+    pub fn marks_in(&self, spelling: &[Form]) -> Marks {
+        spelling.iter().fold(Marks::NONE, |marks, &form| marks | self.marks(form))
+    }
+
+    /// Whether this letter has more than one form.
+    #[inline]
+    pub fn takes_marks(&self, form: Form) -> bool {
+        self.entry(form).letter.len() > 1
+    }
+
+    /// The same letter without marks.
+    #[inline]
+    pub fn plain(&self, form: Form) -> Form {
+        Form(self.entry(form).letter.start)
+    }
+
+    /// The same letter without the `unwanted` marks. If there is no such form, the plain letter.
+    pub fn without(&self, form: Form, unwanted: Marks) -> Form {
+        let (plain, marks) = (self.plain(form), self.marks(form).without(unwanted));
+        self.completions(plain).find(|&other| self.marks(other) == marks).unwrap_or(plain)
+    }
+
+    /// The forms that `typed` may stand for: itself, and those that only add marks to it.
+    pub fn completions(&self, typed: Form) -> impl Iterator<Item = Form> + Clone {
+        self.entry(typed).letter.clone().map(Form).filter(move |&form| self.completes(typed, form))
+    }
+
+    /// Whether `form` is the same letter as `typed`, with at least its marks.
+    #[inline]
+    pub fn completes(&self, typed: Form, form: Form) -> bool {
+        let typed = self.entry(typed);
+        typed.letter.contains(&form.0) && self.marks(form).contains(typed.marks)
+    }
+
+    /// Appends the forms of `word` to `spelling`. If the word holds anything that is not a form
+    /// of this orthography, it appends nothing and returns `false`.
+    pub fn spell(&self, word: &str, spelling: &mut Vec<Form>) -> bool {
+        let start = spelling.len();
+        let is_native = if word.is_ascii() {
+            word.bytes().all(|b| self.by_ascii[usize::from(b)].map(|f| spelling.push(f)).is_some())
+        } else {
+            clusters(word).all(|text| self.form_of(text).map(|f| spelling.push(f)).is_some())
+        };
+        if !is_native {
+            spelling.truncate(start);
+        }
+        is_native
+    }
+
+    /// Writes `spelling`, with each letter in the case that it has in `word`.
+    pub fn write(&self, spelling: &[Form], word: &str, out: &mut String) {
+        for (&form, letter) in spelling.iter().zip(clusters(word)) {
+            let entry = self.entry(form);
+            let is_upper = letter.starts_with(char::is_uppercase);
+            out.push_str(if is_upper { &entry.upper } else { &entry.lower });
+        }
+    }
+
+    #[inline]
+    fn entry(&self, form: Form) -> &FormEntry {
+        &self.forms[usize::from(form.0)]
+    }
+
+    fn form_of(&self, text: &str) -> Option<Form> {
+        if let [byte] = text.as_bytes() {
+            return self.by_ascii[usize::from(*byte)];
+        }
+        let form = self.by_text.get(text).or_else(|| {
+            let cluster = Cluster::read(text, &self.lookalikes);
+            self.by_text.get(&cluster.chars().nfc().collect::<String>())
+        });
+        form.copied()
+    }
+}
