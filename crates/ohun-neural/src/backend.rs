@@ -1,0 +1,51 @@
+use crate::blueprint::{BiLstm, Linear, Table};
+use crate::jagged::Jagged;
+use crate::steps::Steps;
+
+/// The operations that networks are made of, over one set of weights.
+pub trait Backend {
+    /// A matrix with a row for each item of a batch.
+    type Matrix;
+    /// What an operation can fail with.
+    type Error;
+
+    /// For each bag, the sum of the rows of `table` that it lists.
+    fn embed(&self, table: Table, bags: &Jagged<u32>) -> Result<Self::Matrix, Self::Error>;
+
+    /// Gives each row a mean of 0 and a variance of 1.
+    fn normalize(&self, x: Self::Matrix) -> Result<Self::Matrix, Self::Error>;
+
+    /// In training, zeroes this share of the numbers and scales up the rest.
+    fn dropout(&self, x: Self::Matrix, rate: f32) -> Result<Self::Matrix, Self::Error>;
+
+    /// Applies a linear layer to each row.
+    fn linear(&self, layer: Linear, x: &Self::Matrix) -> Result<Self::Matrix, Self::Error>;
+
+    /// Runs an LSTM over each sequence in both directions, and joins the two outputs.
+    ///
+    /// `rows` gives each element's row of `x`. Elements that share a row share the work on it.
+    fn bilstm(
+        &self,
+        layer: BiLstm,
+        x: &Self::Matrix,
+        rows: &[u32],
+        steps: &Steps,
+    ) -> Result<Self::Matrix, Self::Error>;
+
+    /// The listed rows of `x`, which may repeat.
+    fn gather(&self, x: &Self::Matrix, rows: &[u32]) -> Result<Self::Matrix, Self::Error>;
+
+    /// The sum of two matrices of one shape.
+    fn add(&self, a: Self::Matrix, b: &Self::Matrix) -> Result<Self::Matrix, Self::Error>;
+
+    /// Replaces negative numbers with 0.
+    fn relu(&self, x: Self::Matrix) -> Result<Self::Matrix, Self::Error>;
+
+    /// A column with the dot product of `a[i]` and `b[j]` for each pair `[i, j]`.
+    fn dot(
+        &self,
+        a: &Self::Matrix,
+        b: &Self::Matrix,
+        pairs: &[[u32; 2]],
+    ) -> Result<Self::Matrix, Self::Error>;
+}

@@ -1,0 +1,79 @@
+//! The names and shapes of a network's weights.
+
+use crate::kernels::GATES;
+
+/// A linear layer of a [`Blueprint`].
+#[derive(Clone, Copy, Debug)]
+pub struct Linear(pub(crate) usize);
+
+/// An embedding table of a [`Blueprint`].
+#[derive(Clone, Copy, Debug)]
+pub struct Table(pub(crate) usize);
+
+/// A bidirectional LSTM layer of a [`Blueprint`].
+#[derive(Clone, Copy, Debug)]
+pub struct BiLstm {
+    pub(crate) input: [Linear; 2],
+    pub(crate) recurrent: [Linear; 2],
+}
+
+/// How finely a table is stored for inference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Precision {
+    /// Four bits a number: enough where many rows are summed.
+    Nibble,
+    /// Eight bits a number.
+    Byte,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct LinearShape {
+    pub name: String,
+    pub inputs: usize,
+    pub outputs: usize,
+    pub has_bias: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct TableShape {
+    pub name: String,
+    pub rows: usize,
+    pub width: usize,
+    pub precision: Precision,
+}
+
+/// The weights that a network needs. Every backend makes or loads its own from this list.
+#[derive(Clone, Debug, Default)]
+pub struct Blueprint {
+    pub(crate) linears: Vec<LinearShape>,
+    pub(crate) tables: Vec<TableShape>,
+}
+
+impl Blueprint {
+    /// Declares a linear layer with a bias.
+    pub fn linear(&mut self, name: &str, inputs: usize, outputs: usize) -> Linear {
+        self.add(name.to_owned(), inputs, outputs, true)
+    }
+
+    /// Declares an LSTM layer with `hidden` units in each direction.
+    pub fn bilstm(&mut self, name: &str, inputs: usize, hidden: usize) -> BiLstm {
+        let sides = ["forward", "backward"];
+        let mut part = |part, inputs, has_bias| {
+            sides.map(|side| {
+                self.add(format!("{name}.{side}.{part}"), inputs, GATES * hidden, has_bias)
+            })
+        };
+        BiLstm { input: part("input", inputs, true), recurrent: part("recurrent", hidden, false) }
+    }
+
+    /// Declares an embedding table, whose width is even.
+    pub fn table(&mut self, name: &str, rows: usize, width: usize, precision: Precision) -> Table {
+        self.tables.push(TableShape { name: name.to_owned(), rows, width, precision });
+        Table(self.tables.len() - 1)
+    }
+
+    fn add(&mut self, name: String, inputs: usize, outputs: usize, has_bias: bool) -> Linear {
+        self.linears.push(LinearShape { name, inputs, outputs, has_bias });
+        Linear(self.linears.len() - 1)
+    }
+}

@@ -1,0 +1,151 @@
+//! The int8 linear layer.
+
+use ohun_store::{Archive, Error};
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmUninitOptions, PackedBMatrix};
+use rten_tensor::NdTensorView;
+
+use super::Matrix;
+use crate::blueprint::LinearShape;
+use crate::kernels::{largest_magnitude, vectorized};
+
+/// The byte that stands for an activation of 0.
+pub(super) const ZERO: u8 = 128;
+/// The steps from there to the largest activation of a row.
+pub(super) const ACTIVATION_RANGE: f32 = 127.0;
+
+type Gemm = GemmExecutor<u8, i8, i32>;
+
+/// Activations as bytes, with a scale for each row.
+pub(super) struct Quantized {
+    pub bytes: Vec<u8>,
+    pub scales: Vec<f32>,
+}
+
+impl Quantized {
+    pub fn new(x: &Matrix) -> Self {
+        let (mut bytes, mut scales) = (vec![0; x.values.len()], vec![0.0; x.rows()]);
+        let rows = x.values.chunks_exact(x.width).zip(bytes.chunks_exact_mut(x.width));
+        vectorized(
+            #[inline(always)]
+            || {
+                for ((row, bytes), scale) in rows.zip(&mut scales) {
+                    *scale = largest_magnitude(row).max(1e-12) / ACTIVATION_RANGE;
+                    quantize(row, *scale, bytes);
+                }
+            },
+        );
+        Self { bytes, scales }
+    }
+}
+
+#[inline(always)]
+pub(super) fn quantize(values: &[f32], scale: f32, bytes: &mut [u8]) {
+    // Adding 1.5 × 2²³ rounds to an integer and leaves it in the low bits. Unlike `as u8`, which
+    // must saturate, this vectorises.
+    const ROUNDER: f32 = 12_582_912.0 + ZERO as f32;
+    let factor = scale.recip();
+    for (byte, value) in bytes.iter_mut().zip(values) {
+        *byte = (value * factor + ROUNDER).to_bits() as u8;
+    }
+}
+
+/// Weights packed for the processor's kernel, with a scale for each output.
+pub(crate) struct Int8Linear {
+    weights: PackedBMatrix<i8>,
+    scales: Vec<f32>,
+    /// What the product gives for an input of zeros.
+    offsets: Vec<i32>,
+    bias: Vec<f32>,
+}
+
+impl Int8Linear {
+    /// Quantises a row-major `inputs × outputs` matrix into the archive.
+    #[cfg(feature = "train")]
+    pub fn store(shape: &LinearShape, weights: &[f32], bias: &[f32], archive: &mut Archive) {
+        // AVX2 adds pairs of products in 16 bits, and 2 × 255 × 63 is the most that fits there.
+        const WEIGHT_RANGE: f32 = 63.0;
+        let LinearShape { name, outputs, .. } = shape;
+        let mut scales = vec![1e-12f32; *outputs];
+        for (at, weight) in weights.iter().enumerate() {
+            scales[at % outputs] = scales[at % outputs].max(weight.abs() / WEIGHT_RANGE);
+        }
+        let steps = weights.iter().zip(scales.iter().cycle()).map(|(w, s)| (w / s).round() as i8);
+        archive.put_array(&format!("{name}.weights"), &steps.collect());
+        archive.put_array(&format!("{name}.scales"), &scales.into_iter().collect());
+        archive.put_array(&format!("{name}.bias"), &bias.iter().copied().collect());
+    }
+
+    pub fn load(shape: &LinearShape, archive: &Archive) -> Result<Self, Error> {
+        let &LinearShape { ref name, inputs, outputs, has_bias } = shape;
+        let floats = |part: &str, length: usize| {
+            let array = archive.array(&format!("{name}.{part}"), |a| a.len() == length)?;
+            Ok::<Vec<f32>, Error>(array.iter().collect())
+        };
+        let weights = archive.array(&format!("{name}.weights"), |a| a.len() == inputs * outputs)?;
+        let weights: Vec<i8> = weights.iter().collect();
+
+        let mut offsets = vec![0; outputs];
+        for row in weights.chunks_exact(outputs) {
+            for (offset, &weight) in offsets.iter_mut().zip(row) {
+                *offset += i32::from(ZERO) * i32::from(weight);
+            }
+        }
+        let mut bias = floats("bias", if has_bias { outputs } else { 0 })?;
+        bias.resize(outputs, 0.0);
+        Ok(Self {
+            weights: Gemm::new()
+                .prepack_b(NdTensorView::from_data([inputs, outputs], &weights[..])),
+            scales: floats("scales", outputs)?,
+            offsets,
+            bias,
+        })
+    }
+
+    pub(super) fn inputs(&self) -> usize {
+        self.weights.rows()
+    }
+
+    pub(super) fn outputs(&self) -> usize {
+        self.scales.len()
+    }
+
+    pub(super) fn apply(&self, x: &Quantized) -> Matrix {
+        let mut out = Matrix::zeros(x.scales.len(), self.outputs());
+        let mut buffer = Vec::new();
+        let products = self.multiply(&x.bytes, &mut buffer).chunks_exact(out.width);
+        vectorized(
+            #[inline(always)]
+            || {
+                let rows = out.values.chunks_exact_mut(out.width);
+                for ((row, products), &scale) in rows.zip(products).zip(&x.scales) {
+                    self.accumulate(products, scale, row);
+                }
+            },
+        );
+        out
+    }
+
+    /// The integer products for rows of quantised inputs, in the spare room of `buffer`.
+    pub(super) fn multiply<'a>(&self, bytes: &[u8], buffer: &'a mut Vec<i32>) -> &'a [i32] {
+        let rows = bytes.len() / self.inputs();
+        let length = rows * self.outputs();
+        buffer.reserve(length);
+        Gemm::new()
+            .gemm_uninit(
+                &mut buffer.spare_capacity_mut()[..length],
+                GemmInputA::Unpacked(NdTensorView::from_data([rows, self.inputs()], bytes)),
+                GemmInputB::Packed(&self.weights),
+                GemmUninitOptions::default(),
+            )
+            .expect("the shapes come from the weights")
+    }
+
+    /// Adds one row's outputs to `out`, given its products and the scale of its inputs.
+    #[inline(always)]
+    pub(super) fn accumulate(&self, products: &[i32], scale: f32, out: &mut [f32]) {
+        let columns = self.offsets.iter().zip(&self.scales).zip(&self.bias);
+        for ((out, product), ((offset, step), bias)) in out.iter_mut().zip(products).zip(columns) {
+            *out += (product - offset) as f32 * (step * scale) + bias;
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! The int8 LSTM layer.
+
+use super::Matrix;
+use super::linear::{ACTIVATION_RANGE, Int8Linear, Quantized, ZERO, quantize};
+use crate::kernels::{lstm_cell, row, row_mut, vectorized};
+use crate::steps::Steps;
+
+/// An LSTM's output lies within ±1, so its scale need not be measured.
+const STATE_SCALE: f32 = 1.0 / ACTIVATION_RANGE;
+
+pub(super) fn bilstm(
+    input: [&Int8Linear; 2],
+    recurrent: [&Int8Linear; 2],
+    x: &Matrix,
+    rows: &[u32],
+    steps: &Steps,
+) -> Matrix {
+    let (hidden, wide) = (recurrent[0].inputs(), recurrent[0].outputs());
+    let mut out = Matrix::zeros(rows.len(), 2 * hidden);
+    let x = Quantized::new(x);
+    let mut gates = vec![0.0; wide];
+    let (mut input_buffer, mut state_buffer) = (Vec::new(), Vec::new());
+
+    for (side, order) in steps.order.iter().enumerate() {
+        let (input, recurrent) = (input[side], recurrent[side]);
+        let from_input = input.multiply(&x.bytes, &mut input_buffer);
+        let mut states = vec![ZERO; steps.width() * hidden];
+        let mut cells = vec![0.0; steps.width() * hidden];
+        for span in &steps.spans {
+            let from_state = recurrent.multiply(&states[..span.len() * hidden], &mut state_buffer);
+            vectorized(
+                #[inline(always)]
+                || {
+                    for (sequence, &visit) in (0..).zip(&order[span.clone()]) {
+                        let source = rows[visit as usize];
+                        gates.fill(0.0);
+                        let scale = x.scales[source as usize];
+                        input.accumulate(row(from_input, wide, source), scale, &mut gates);
+                        recurrent.accumulate(
+                            row(from_state, wide, sequence),
+                            STATE_SCALE,
+                            &mut gates,
+                        );
+
+                        let state = row_mut(&mut out.values, hidden, 2 * visit + side as u32);
+                        lstm_cell(&mut gates, row_mut(&mut cells, hidden, sequence), state);
+                        quantize(state, STATE_SCALE, row_mut(&mut states, hidden, sequence));
+                    }
+                },
+            );
+        }
+    }
+    out
+}

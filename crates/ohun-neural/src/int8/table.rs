@@ -1,0 +1,91 @@
+//! Embedding tables of four or eight bits a number.
+
+use ohun_store::{Archive, Array, Error, Scalar};
+
+use super::Matrix;
+use crate::blueprint::{Precision, TableShape};
+use crate::jagged::Jagged;
+use crate::kernels::{row, vectorized};
+
+const SCALE_BYTES: usize = size_of::<f32>();
+
+/// Each row is its scale and then its levels, which are spaced evenly around 0. With four bits,
+/// the low halves of the bytes hold the first half of the row.
+pub(crate) struct QuantizedTable {
+    rows: Array<u8>,
+    width: usize,
+    precision: Precision,
+}
+
+impl Precision {
+    /// The level that would stand for 0.
+    const fn middle(self) -> f32 {
+        match self {
+            Self::Nibble => 7.5,
+            Self::Byte => 127.5,
+        }
+    }
+
+    fn row_bytes(self, width: usize) -> usize {
+        SCALE_BYTES + if self == Self::Nibble { width / 2 } else { width }
+    }
+}
+
+impl QuantizedTable {
+    /// Quantises a row-major table into the archive.
+    #[cfg(feature = "train")]
+    pub fn store(shape: &TableShape, values: &[f32], archive: &mut Archive) {
+        let middle = shape.precision.middle();
+        let mut bytes = Vec::new();
+        for row in values.chunks_exact(shape.width) {
+            let scale = crate::kernels::largest_magnitude(row).max(1e-12) / (middle + 0.49);
+            let level = |value: &f32| (value / scale + middle + 0.5) as u8;
+            let (low, high) = row.split_at(shape.width / 2);
+            scale.write(&mut bytes);
+            match shape.precision {
+                Precision::Byte => bytes.extend(row.iter().map(level)),
+                Precision::Nibble => {
+                    bytes.extend(low.iter().zip(high).map(|(a, b)| level(a) | level(b) << 4));
+                }
+            }
+        }
+        archive.put_array(&shape.name, &bytes.into_iter().collect());
+    }
+
+    pub fn load(shape: &TableShape, archive: &Archive) -> Result<Self, Error> {
+        let &TableShape { ref name, rows, width, precision } = shape;
+        let rows = archive.array(name, |bytes| bytes.len() == rows * precision.row_bytes(width))?;
+        Ok(Self { rows, width, precision })
+    }
+
+    pub(super) fn embed(&self, bags: &Jagged<u32>) -> Matrix {
+        let mut out = Matrix::zeros(bags.len(), self.width);
+        vectorized(
+            #[inline(always)]
+            || {
+                for (sum, bag) in out.values.chunks_exact_mut(self.width).zip(bags.iter()) {
+                    for &index in bag {
+                        self.add_row(index, sum);
+                    }
+                }
+            },
+        );
+        out
+    }
+
+    #[inline(always)]
+    fn add_row(&self, index: u32, sum: &mut [f32]) {
+        let bytes = row(self.rows.as_bytes(), self.precision.row_bytes(self.width), index);
+        let (scale, levels) = bytes.split_at(SCALE_BYTES);
+        let (scale, middle) = (f32::read(scale), self.precision.middle());
+        let value = |level: u8| (f32::from(level) - middle) * scale;
+        match self.precision {
+            Precision::Byte => sum.iter_mut().zip(levels).for_each(|(x, &byte)| *x += value(byte)),
+            Precision::Nibble => {
+                let (low, high) = sum.split_at_mut(levels.len());
+                low.iter_mut().zip(levels).for_each(|(x, &byte)| *x += value(byte & 15));
+                high.iter_mut().zip(levels).for_each(|(x, &byte)| *x += value(byte >> 4));
+            }
+        }
+    }
+}

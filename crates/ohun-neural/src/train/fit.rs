@@ -1,0 +1,170 @@
+//! The training loop.
+
+use std::time::Instant;
+
+use candle_core::Tensor;
+use fastrand::Rng;
+use rayon::prelude::*;
+
+use super::Error;
+use super::checkpoint::{Checkpoints, Place, State};
+use super::graph::{Gradients, Graph};
+use super::optimizer::{Optimizer, Rates};
+use super::weights::{Weights, values};
+
+/// The share of a run over which the learning rate rises. It then falls to 0 in a straight line.
+const WARM_UP: f32 = 0.02;
+
+/// Something to learn.
+///
+/// A task draws all its chance from the generators that it is given. A run then ends with the same
+/// weights whatever the number of threads, and however often it was stopped and resumed.
+pub trait Task: Sync {
+    /// The examples of one forward and backward pass.
+    type Shard: Sync;
+
+    /// A number that changes with the task's data and settings.
+    fn fingerprint(&self) -> u64;
+
+    /// The shards of one epoch, in order.
+    fn plan(&self, rng: &mut Rng) -> Vec<Self::Shard>;
+
+    /// A shard's share of its step's loss, as a tensor of one number, if it has anything to teach.
+    fn loss(
+        &self,
+        graph: &Graph<'_>,
+        shard: &Self::Shard,
+        rng: &mut Rng,
+    ) -> candle_core::Result<Option<Tensor>>;
+
+    /// The score of `weights` on dev data. Higher is better.
+    fn evaluate(&self, weights: &Weights) -> candle_core::Result<f64>;
+}
+
+/// How long and how fast to train.
+#[derive(Clone, Copy, Debug)]
+pub struct Schedule {
+    /// The passes over the data.
+    pub epochs: usize,
+    /// The shards whose gradients are summed into one update. They are computed in parallel.
+    pub shards_per_step: usize,
+    /// The peak learning rate of linear layers.
+    pub learning_rate: f32,
+    /// The peak learning rate of tables.
+    pub table_rate: f32,
+    /// AdamW's decay of linear layers.
+    pub weight_decay: f32,
+    /// Decides the order of the examples, and dropout.
+    pub seed: u64,
+}
+
+/// News from a run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Event {
+    /// The run goes on from a checkpoint.
+    Resumed {
+        /// The share of the run that is done.
+        done: f32,
+    },
+    /// The weights were updated.
+    Step {
+        /// The share of the run that is done.
+        done: f32,
+        /// The step's loss.
+        loss: f32,
+    },
+    /// An epoch ended.
+    Epoch {
+        /// The epoch, counted from 1.
+        epoch: usize,
+        /// The number of epochs in the run.
+        epochs: usize,
+        /// The score on dev data.
+        score: f64,
+    },
+}
+
+/// Trains `weights` on `task`, and gives back those of the epoch with the best dev score.
+pub fn fit(
+    task: &impl Task,
+    weights: Weights,
+    schedule: Schedule,
+    checkpoints: Option<&Checkpoints>,
+    report: &mut dyn FnMut(Event),
+) -> Result<Weights, Error> {
+    let Schedule { epochs, shards_per_step, seed, .. } = schedule;
+    let mut state = State {
+        place: Place { run: task.fingerprint(), ..Place::default() },
+        optimizer: Optimizer::new(&weights),
+        best: weights.snapshot()?,
+        weights,
+    };
+    if let Some(checkpoints) = checkpoints
+        && checkpoints.resume(&mut state)?
+    {
+        report(Event::Resumed { done: state.place.done });
+    }
+
+    let mut saved_at = Instant::now();
+    for epoch in state.place.epoch..epochs {
+        let mut rng = Rng::with_seed(Rng::with_seed(seed).u64(..) ^ epoch as u64).fork();
+        let shards: Vec<_> = task.plan(&mut rng).into_iter().map(|s| (s, rng.u64(..))).collect();
+        let steps = shards.len().div_ceil(shards_per_step);
+        for (step, shards) in shards.chunks(shards_per_step).enumerate().skip(state.place.step) {
+            let done = (epoch as f32 + (step as f32 + 0.5) / steps as f32) / epochs as f32;
+            let (loss, gradients) = gradients(task, &state.weights, shards)?;
+            if !loss.is_finite() {
+                return Err(Error::Diverged(epoch + 1));
+            }
+            state.place.done = done;
+            state.place.step += 1;
+            state.place.updates += 1;
+            let rates = schedule.rates(done);
+            state.optimizer.update(&mut state.weights, &gradients, rates, state.place.updates)?;
+            if let Some(checkpoints) = checkpoints.filter(|c| saved_at.elapsed() >= c.every) {
+                checkpoints.save(&mut state)?;
+                saved_at = Instant::now();
+            }
+            report(Event::Step { done, loss });
+        }
+
+        let score = task.evaluate(&state.weights)?;
+        if state.place.best_score.is_none_or(|best| score >= f64::from_bits(best)) {
+            state.place.best_score = Some(score.to_bits());
+            state.best = state.weights.snapshot()?;
+        }
+        (state.place.epoch, state.place.step) = (epoch + 1, 0);
+        report(Event::Epoch { epoch: epoch + 1, epochs, score });
+    }
+    checkpoints.map_or(Ok(()), |checkpoints| checkpoints.save(&mut state))?;
+    state.weights.restore(state.best)?;
+    Ok(state.weights)
+}
+
+/// The total loss of some shards, each with its seed, and their gradients.
+fn gradients<T: Task>(
+    task: &T,
+    weights: &Weights,
+    shards: &[(T::Shard, u64)],
+) -> candle_core::Result<(f32, Vec<Gradients>)> {
+    let pass = |(shard, seed): &(T::Shard, u64)| {
+        let mut rng = Rng::with_seed(*seed);
+        let graph = Graph::new(weights, rng.fork());
+        let Some(loss) = task.loss(&graph, shard, &mut rng)? else { return Ok(None) };
+        Ok(Some((values(&loss)?[0], graph.backward(&loss)?)))
+    };
+    let passes: Vec<_> = shards.par_iter().map(pass).collect::<candle_core::Result<_>>()?;
+    let (losses, gradients): (Vec<f32>, _) = passes.into_iter().flatten().unzip();
+    Ok((losses.iter().sum(), gradients))
+}
+
+impl Schedule {
+    fn rates(&self, done: f32) -> Rates {
+        let share = (done / WARM_UP).min((1.0 - done) / (1.0 - WARM_UP));
+        Rates {
+            linear: share * self.learning_rate,
+            table: share * self.table_rate,
+            weight_decay: self.weight_decay,
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The backend that records what it computes, so that gradients can flow back.
+
+use std::cell::RefCell;
+
+use candle_core::{Device, Error, Result, Tensor, Var};
+use fastrand::Rng;
+
+use super::ops;
+use super::weights::{Weights, values};
+use crate::backend::Backend;
+use crate::blueprint::{BiLstm, Linear, Table};
+use crate::jagged::Jagged;
+use crate::kernels::{add_scaled, row, vectorized};
+use crate::steps::Steps;
+
+/// One forward and backward pass.
+pub struct Graph<'a> {
+    weights: &'a Weights,
+    /// Draws the dropout masks.
+    rng: RefCell<Rng>,
+    lookups: RefCell<Vec<Lookup>>,
+}
+
+/// Sums of table rows, which enter the graph as a leaf.
+struct Lookup {
+    table: Table,
+    bags: Jagged<u32>,
+    sums: Var,
+}
+
+/// The gradient of a loss.
+pub struct Gradients {
+    /// For each of [`Weights::vars`], its gradient if the loss depends on it.
+    pub vars: Vec<Option<Vec<f32>>>,
+    pub(super) rows: Vec<RowGradients>,
+}
+
+/// The gradients of some rows of one table.
+pub(super) struct RowGradients {
+    pub table: Table,
+    pub rows: Vec<u32>,
+    pub values: Vec<f32>,
+}
+
+impl<'a> Graph<'a> {
+    /// Starts a pass whose dropout comes from `rng`.
+    pub fn new(weights: &'a Weights, rng: Rng) -> Self {
+        Self { weights, rng: RefCell::new(rng), lookups: RefCell::default() }
+    }
+
+    /// The gradient of `loss`, which this graph computed.
+    pub fn backward(self, loss: &Tensor) -> Result<Gradients> {
+        let store = loss.backward()?;
+        let gradient = |var: &Var| store.get(var).map(values).transpose();
+        let mut rows = Vec::new();
+        for lookup in self.lookups.into_inner() {
+            let width = self.weights.blueprint.tables[lookup.table.0].width;
+            rows.extend(gradient(&lookup.sums)?.map(|sums| lookup.spread(&sums, width)));
+        }
+        Ok(Gradients { vars: self.weights.vars().map(gradient).collect::<Result<_>>()?, rows })
+    }
+}
+
+impl Lookup {
+    /// Passes the gradient of each sum to the rows that went into it.
+    fn spread(&self, sums: &[f32], width: usize) -> RowGradients {
+        let bags = self.bags.iter().zip(0..);
+        let mut uses: Vec<(u32, u32)> =
+            bags.flat_map(|(bag, sum)| bag.iter().map(move |&row| (row, sum))).collect();
+        uses.sort_unstable();
+        let by_row = uses.chunk_by(|a, b| a.0 == b.0);
+        let rows: Vec<u32> = by_row.clone().map(|uses| uses[0].0).collect();
+        let mut values = vec![0.0; rows.len() * width];
+        vectorized(
+            #[inline(always)]
+            || {
+                for (gradient, uses) in values.chunks_exact_mut(width).zip(by_row) {
+                    for &(_, sum) in uses {
+                        add_scaled(gradient, 1.0, row(sums, width, sum));
+                    }
+                }
+            },
+        );
+        RowGradients { table: self.table, rows, values }
+    }
+}
+
+impl Backend for Graph<'_> {
+    type Matrix = Tensor;
+    type Error = Error;
+
+    fn embed(&self, table: Table, bags: &Jagged<u32>) -> Result<Tensor> {
+        let width = self.weights.blueprint.tables[table.0].width;
+        let mut sums = vec![0.0; bags.len() * width];
+        vectorized(
+            #[inline(always)]
+            || {
+                for (sum, bag) in sums.chunks_exact_mut(width).zip(bags.iter()) {
+                    for &index in bag {
+                        add_scaled(sum, 1.0, row(&self.weights.tables[table.0], width, index));
+                    }
+                }
+            },
+        );
+        let sums = Var::from_vec(sums, (bags.len(), width), &Device::Cpu)?;
+        self.lookups.borrow_mut().push(Lookup { table, bags: bags.clone(), sums: sums.clone() });
+        Ok(sums.into_inner())
+    }
+
+    fn normalize(&self, x: Tensor) -> Result<Tensor> {
+        ops::normalize(&x)
+    }
+
+    fn dropout(&self, x: Tensor, rate: f32) -> Result<Tensor> {
+        ops::dropout(&x, rate, self.rng.borrow_mut().u32(..))
+    }
+
+    fn linear(&self, layer: Linear, x: &Tensor) -> Result<Tensor> {
+        let vars = &self.weights.linears[layer.0];
+        match &vars.bias {
+            Some(bias) => ops::linear(x, &vars.weights, bias),
+            None => x.matmul(&vars.weights),
+        }
+    }
+
+    fn bilstm(&self, layer: BiLstm, x: &Tensor, rows: &[u32], steps: &Steps) -> Result<Tensor> {
+        let x = &self.gather(x, rows)?;
+        let side = |side: usize| {
+            let recurrent = &self.weights.linears[layer.recurrent[side].0].weights;
+            ops::lstm(&self.linear(layer.input[side], x)?, recurrent, steps, side == 1)
+        };
+        Tensor::cat(&[side(0)?, side(1)?], 1)
+    }
+
+    fn gather(&self, x: &Tensor, rows: &[u32]) -> Result<Tensor> {
+        x.index_select(&Tensor::new(rows, x.device())?, 0)
+    }
+
+    fn add(&self, a: Tensor, b: &Tensor) -> Result<Tensor> {
+        a + b
+    }
+
+    fn relu(&self, x: Tensor) -> Result<Tensor> {
+        x.relu()
+    }
+
+    fn dot(&self, a: &Tensor, b: &Tensor, pairs: &[[u32; 2]]) -> Result<Tensor> {
+        ops::dot(a, b, pairs)
+    }
+}

@@ -1,0 +1,77 @@
+//! Scoring and loss for choices, each among its own number of options.
+
+use std::ops::Range;
+
+use candle_core::{Result, Tensor};
+
+use super::fused::{Fused, Node, Output, View};
+use crate::kernels::{add_scaled, dot_pairs, row, row_mut, softmax};
+
+/// A choice among neighbouring entries of a list of scores.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    /// The entries to choose among.
+    pub options: Range<usize>,
+    /// The right one, counted from the first option.
+    pub answer: usize,
+    /// What this choice's loss is multiplied by.
+    pub weight: f32,
+}
+
+/// A column with the dot product of `a[i]` and `b[j]` for each pair `[i, j]`.
+pub fn dot(a: &Tensor, b: &Tensor, pairs: &[[u32; 2]]) -> Result<Tensor> {
+    a.contiguous()?.apply_op2(&b.contiguous()?, Node::new(Dot(pairs.to_vec())))
+}
+
+/// The weighted sum of each choice's cross-entropy, as a 1 × 1 matrix. Scores are counted row
+/// after row.
+pub fn cross_entropy(scores: &Tensor, choices: Vec<Choice>) -> Result<Tensor> {
+    scores.contiguous()?.apply_op1(Node::new(CrossEntropy(choices)))
+}
+
+struct Dot(Vec<[u32; 2]>);
+
+impl Fused<2> for Dot {
+    const NAME: &'static str = "dot";
+    type Saved = ();
+
+    fn forward(&self, [a, b]: [View<'_>; 2]) -> Output<()> {
+        Output { values: dot_pairs(a.values, b.values, a.width, &self.0), width: 1, saved: () }
+    }
+
+    fn backward(&self, [a, b]: [View<'_>; 2], _: &(), gradient: &[f32]) -> [Vec<f32>; 2] {
+        let (mut of_a, mut of_b) = (vec![0.0; a.values.len()], vec![0.0; b.values.len()]);
+        for (&[i, j], &gradient) in self.0.iter().zip(gradient) {
+            add_scaled(row_mut(&mut of_a, a.width, i), gradient, row(b.values, a.width, j));
+            add_scaled(row_mut(&mut of_b, a.width, j), gradient, row(a.values, a.width, i));
+        }
+        [of_a, of_b]
+    }
+}
+
+struct CrossEntropy(Vec<Choice>);
+
+impl Fused<1> for CrossEntropy {
+    const NAME: &'static str = "cross-entropy";
+    /// The slope of the loss along each score.
+    type Saved = Vec<f32>;
+
+    fn forward(&self, [scores]: [View<'_>; 1]) -> Output<Vec<f32>> {
+        let mut slopes = vec![0.0; scores.values.len()];
+        let mut loss = 0.0;
+        for Choice { options, answer, weight } in &self.0 {
+            let slopes = &mut slopes[options.clone()];
+            slopes.copy_from_slice(&scores.values[options.clone()]);
+            softmax(slopes);
+            loss -= weight * (slopes[*answer] + f32::MIN_POSITIVE).ln();
+            slopes[*answer] -= 1.0;
+            // Slopes this small teach nothing, and their products would be slow subnormals.
+            slopes.iter_mut().for_each(|x| *x = if x.abs() < 1e-7 { 0.0 } else { *x * weight });
+        }
+        Output { values: vec![loss], width: 1, saved: slopes }
+    }
+
+    fn backward(&self, _: [View<'_>; 1], slopes: &Vec<f32>, gradient: &[f32]) -> [Vec<f32>; 1] {
+        [slopes.iter().map(|slope| slope * gradient[0]).collect()]
+    }
+}
