@@ -26,6 +26,17 @@ pub enum Precision {
     Byte,
 }
 
+/// How a table is trained and stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TableKind {
+    /// It starts at random, and every row is stored.
+    Dense,
+    /// It starts at zero, and at most this many rows are stored: those with the largest numbers.
+    Sparse(usize),
+    /// It belongs to another network in the same archive, and is neither trained nor stored again.
+    Frozen,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct LinearShape {
     pub name: String,
@@ -40,6 +51,7 @@ pub(crate) struct TableShape {
     pub rows: usize,
     pub width: usize,
     pub precision: Precision,
+    pub kind: TableKind,
 }
 
 /// The weights that a network needs. Every backend makes or loads its own from this list.
@@ -67,8 +79,15 @@ impl Blueprint {
     }
 
     /// Declares an embedding table, whose width is even.
-    pub fn table(&mut self, name: &str, rows: usize, width: usize, precision: Precision) -> Table {
-        self.tables.push(TableShape { name: name.to_owned(), rows, width, precision });
+    pub fn table(
+        &mut self,
+        name: &str,
+        rows: usize,
+        width: usize,
+        precision: Precision,
+        kind: TableKind,
+    ) -> Table {
+        self.tables.push(TableShape { name: name.to_owned(), rows, width, precision, kind });
         Table(self.tables.len() - 1)
     }
 

@@ -5,6 +5,7 @@
 
 mod backend;
 mod blueprint;
+mod chain;
 mod int8;
 mod jagged;
 mod kernels;
@@ -13,7 +14,8 @@ mod steps;
 pub mod train;
 
 pub use backend::Backend;
-pub use blueprint::{BiLstm, Blueprint, Linear, Precision, Table};
+pub use blueprint::{BiLstm, Blueprint, Linear, Precision, Table, TableKind};
+pub use chain::{Chain, Marginals};
 pub use int8::{Int8, Matrix};
 pub use jagged::Jagged;
 pub use kernels::softmax;

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use ohun_neural::train::ops::{Choice, cross_entropy};
 use ohun_neural::train::{Graph, Tensor, Weights};
-use ohun_neural::{Backend, BiLstm, Blueprint, Int8, Linear, Precision, Steps, Table};
+use ohun_neural::{Backend, BiLstm, Blueprint, Int8, Linear, Precision, Steps, Table, TableKind};
 use ohun_store::Archive;
 
 struct Network {
@@ -18,7 +18,7 @@ const SEQUENCES: [&[u32]; 4] = [&[1, 2], &[3, 1, 4, 1, 5], &[], &[7]];
 impl Network {
     fn new() -> Self {
         let mut blueprint = Blueprint::default();
-        let table = blueprint.table("table", 9, 6, Precision::Byte);
+        let table = blueprint.table("table", 9, 6, Precision::Byte, TableKind::Dense);
         let (lstm, linear) = (blueprint.bilstm("lstm", 6, 3), blueprint.linear("linear", 6, 6));
         Self { blueprint, table, lstm, linear }
     }
@@ -45,8 +45,7 @@ impl Network {
     fn loss<'a>(&self, weights: &'a Weights) -> (Graph<'a>, Tensor) {
         let graph = Graph::new(weights, Rng::with_seed(1));
         let scores = self.scores(&graph, &SEQUENCES, 0.2).unwrap();
-        let choices =
-            (0..8).map(|n| Choice { options: 2 * n..2 * n + 2, answer: n % 2, weight: 0.5 });
+        let choices = (0..8).map(|n| Choice { options: 2 * n..2 * n + 2, answer: n % 2 });
         (graph, cross_entropy(&scores, choices.collect()).unwrap())
     }
 

@@ -1,4 +1,4 @@
-//! Scores restored text against a reference.
+//! Scores restored text and tags against a reference.
 //!
 //! ```
 //! let yoruba = ohun_text::Orthography::builtin("yor")?;
@@ -7,12 +7,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod agreement;
 mod distance;
 mod marks;
 mod report;
+mod significance;
+mod tags;
 
+pub use agreement::{Agreement, agreement};
 pub use marks::score_marks;
 pub use report::{MarkScores, SyllableErrors};
+pub use significance::{Comparison, Intervals, Resampling};
+pub use tags::{Mode, Rates, TagScores, score_tags};
 
 /// Why two texts cannot be scored.
 #[derive(Debug, thiserror::Error)]
@@ -25,6 +31,20 @@ pub enum Error {
         gold: usize,
         /// The number of lines in the output.
         output: usize,
+    },
+    /// The texts do not hold the same tokens.
+    #[error(
+        "they differ at token {token} of sentence {sentence}: the first has {gold}, and the second has {output}"
+    )]
+    Misaligned {
+        /// The first sentence that differs, counted from 1.
+        sentence: usize,
+        /// The first token of it that differs, counted from 1.
+        token: usize,
+        /// What the reference has there.
+        gold: String,
+        /// What the output has there.
+        output: String,
     },
     /// There is nothing to score.
     #[error("the reference holds no words")]

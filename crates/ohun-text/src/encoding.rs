@@ -77,8 +77,10 @@ pub struct TextReader<'a> {
     /// The first bytes, which hold the byte order mark if there is one.
     head: Vec<u8>,
     lines_read: usize,
-    /// `None` once the input has ended.
-    cutter: Option<Cutter>,
+    has_ended: bool,
+    /// The last line so far, if the text is read as windows, and if it is read as lines.
+    cutter: Cutter,
+    unread: String,
 }
 
 impl<'a> TextReader<'a> {
@@ -90,7 +92,9 @@ impl<'a> TextReader<'a> {
             decoder: UTF_8.new_decoder(),
             head: Vec::new(),
             lines_read: 0,
-            cutter: Some(Cutter::default()),
+            has_ended: false,
+            cutter: Cutter::default(),
+            unread: String::new(),
         }
     }
 
@@ -110,17 +114,42 @@ impl<'a> TextReader<'a> {
 
     /// The windows that have arrived, or `None` at the end. It waits only until there is one.
     pub fn next_windows(&mut self) -> Result<Option<Vec<Window>>, Error> {
-        while let Some(mut cutter) = self.cutter.take() {
+        while !self.has_ended {
             let Some(text) = self.next_block()? else {
-                return Ok(Some(cutter.finish()));
+                return Ok(Some(std::mem::take(&mut self.cutter).finish()));
             };
-            let windows = cutter.push(&text);
-            self.cutter = Some(cutter);
+            let windows = self.cutter.push(&text);
             if !windows.is_empty() {
                 return Ok(Some(windows));
             }
         }
         Ok(None)
+    }
+
+    /// The lines that have arrived, without their line ends, or `None` at the end. It waits only
+    /// until there is one.
+    pub fn next_lines(&mut self) -> Result<Option<Vec<String>>, Error> {
+        while !self.has_ended {
+            let block = self.next_block()?;
+            let (searched, is_last) = (self.unread.len().saturating_sub(1), block.is_none());
+            self.unread.extend(block);
+            // A CR at the very end may be half of a CRLF.
+            let settled = self.unread.strip_suffix('\r').unwrap_or(&self.unread).as_bytes();
+            let last_end = settled.iter().skip(searched).rposition(|byte| b"\r\n".contains(byte));
+            if let Some(end) =
+                if is_last { Some(self.unread.len()) } else { last_end.map(|at| searched + at + 1) }
+            {
+                let text: String = self.unread.drain(..end).collect();
+                let text = text.replace("\r\n", "\n");
+                return Ok(Some(text.split_terminator(['\r', '\n']).map(str::to_owned).collect()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// What messages call the text.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// The whole text, without its byte order mark.
@@ -139,6 +168,7 @@ impl<'a> TextReader<'a> {
         let (result, read) =
             self.decoder.decode_to_string_without_replacement(bytes, &mut text, is_last);
         self.input.consume(read);
+        self.has_ended = is_last;
         self.lines_read += text.bytes().filter(|&byte| byte == b'\n').count();
 
         if result != DecoderResult::InputEmpty {
@@ -155,6 +185,9 @@ impl<'a> TextReader<'a> {
 
 /// The lines of a file, without their line ends.
 pub fn read_lines(path: &Path) -> Result<Vec<String>, Error> {
-    let text = TextReader::open(path)?.into_string()?;
-    Ok(text.lines().flat_map(|line| line.split('\r')).map(str::to_owned).collect())
+    let (mut input, mut lines) = (TextReader::open(path)?, Vec::new());
+    while let Some(arrived) = input.next_lines()? {
+        lines.extend(arrived);
+    }
+    Ok(lines)
 }

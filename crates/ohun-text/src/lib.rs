@@ -16,6 +16,7 @@ mod offsets;
 mod orthography;
 mod overlap;
 mod settings;
+mod tagged;
 mod tokens;
 mod windows;
 
@@ -23,7 +24,8 @@ pub use encoding::{TextReader, TextWriter, read_lines};
 pub use error::Error;
 pub use offsets::{CharOffset, Position};
 pub use orthography::{Form, Marks, Orthography, Strip};
-pub use overlap::Overlap;
+pub use overlap::{Overlap, letters_only};
 pub use settings::parse_toml;
+pub use tagged::{OUTSIDE, Place, Sentence, Span, Task, iob2, spans};
 pub use tokens::{Token, TokenKind, sentences, tokenize};
 pub use windows::{Cutter, Window};

@@ -84,8 +84,7 @@ fn a_faulty_file_is_explained() {
 
 #[test]
 fn shared_text_is_found_whatever_its_marks_case_and_line_breaks() {
-    let yoruba = language("yor");
-    let overlap = Overlap::new(&yoruba, ["Ó dára. Àwọn ọmọ ti lọ sí ọjà."].iter());
+    let overlap = Overlap::new(["Ó dára. Àwọn ọmọ ti lọ sí ọjà."].iter());
     assert!(overlap.touches("awon omo ti lo si oja"));
     assert!(!overlap.touches("Ó dára."));
     assert!(!overlap.touches("Àwọn ọmọ ti lọ sí ilé."));

@@ -75,6 +75,21 @@ impl Int8Linear {
         archive.put_array(&format!("{name}.bias"), &bias.iter().copied().collect());
     }
 
+    /// The weights and the bias that [`store`](Self::store) stored, as nearly as it could.
+    #[cfg(feature = "train")]
+    pub fn recover(shape: &LinearShape, archive: &Archive) -> Result<[Vec<f32>; 2], Error> {
+        let Self { scales, bias, .. } = Self::load(shape, archive)?;
+        let steps = archive.array::<i8>(&format!("{}.weights", shape.name), |_| true)?;
+        Ok([
+            steps
+                .iter()
+                .zip(scales.iter().cycle())
+                .map(|(step, scale)| f32::from(step) * scale)
+                .collect(),
+            bias,
+        ])
+    }
+
     pub fn load(shape: &LinearShape, archive: &Archive) -> Result<Self, Error> {
         let &LinearShape { ref name, inputs, outputs, has_bias } = shape;
         let floats = |part: &str, length: usize| {

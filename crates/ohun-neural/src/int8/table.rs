@@ -3,7 +3,7 @@
 use ohun_store::{Archive, Array, Error, Scalar};
 
 use super::Matrix;
-use crate::blueprint::{Precision, TableShape};
+use crate::blueprint::{Precision, TableKind, TableShape};
 use crate::jagged::Jagged;
 use crate::kernels::{row, vectorized};
 
@@ -13,6 +13,9 @@ const SCALE_BYTES: usize = size_of::<f32>();
 /// the low halves of the bytes hold the first half of the row.
 pub(crate) struct QuantizedTable {
     rows: Array<u8>,
+    /// For a sparse table, 32 rows at a time: a bit for each that is stored, and how many are
+    /// stored before them.
+    stored: Option<Vec<(u32, u32)>>,
     width: usize,
     precision: Precision,
 }
@@ -36,8 +39,23 @@ impl QuantizedTable {
     #[cfg(feature = "train")]
     pub fn store(shape: &TableShape, values: &[f32], archive: &mut Archive) {
         let middle = shape.precision.middle();
+        let mut rows: Vec<_> = values.chunks_exact(shape.width).enumerate().collect();
+        match shape.kind {
+            TableKind::Dense => {}
+            TableKind::Frozen => return,
+            TableKind::Sparse(most) => {
+                let length = |row: &[f32]| crate::kernels::dot(row, row).to_bits();
+                rows.retain(|(_, row)| row.iter().any(|&value| value != 0.0));
+                rows.sort_by_cached_key(|(_, row)| std::cmp::Reverse(length(row)));
+                rows.truncate(most);
+                rows.sort_by_key(|&(index, _)| index);
+                let mut stored = vec![0u32; shape.rows.div_ceil(32)];
+                rows.iter().for_each(|(index, _)| stored[index / 32] |= 1 << (index % 32));
+                archive.put_array(&format!("{}.stored", shape.name), &stored.into_iter().collect());
+            }
+        }
         let mut bytes = Vec::new();
-        for row in values.chunks_exact(shape.width) {
+        for (_, row) in rows {
             let scale = crate::kernels::largest_magnitude(row).max(1e-12) / (middle + 0.49);
             let level = |value: &f32| (value / scale + middle + 0.5) as u8;
             let (low, high) = row.split_at(shape.width / 2);
@@ -53,12 +71,23 @@ impl QuantizedTable {
     }
 
     pub fn load(shape: &TableShape, archive: &Archive) -> Result<Self, Error> {
-        let &TableShape { ref name, rows, width, precision } = shape;
+        let &TableShape { ref name, mut rows, width, precision, kind } = shape;
+        let mut stored = None;
+        if let TableKind::Sparse(_) = kind {
+            let bits = archive
+                .array::<u32>(&format!("{name}.stored"), |bits| bits.len() == rows.div_ceil(32))?;
+            rows = 0;
+            let count = |bits: u32| {
+                rows += bits.count_ones() as usize;
+                (bits, rows as u32 - bits.count_ones())
+            };
+            stored = Some(bits.iter().map(count).collect());
+        }
         let rows = archive.array(name, |bytes| bytes.len() == rows * precision.row_bytes(width))?;
-        Ok(Self { rows, width, precision })
+        Ok(Self { rows, stored, width, precision })
     }
 
-    pub(super) fn embed(&self, bags: &Jagged<u32>) -> Matrix {
+    pub fn embed(&self, bags: &Jagged<u32>) -> Matrix {
         let mut out = Matrix::zeros(bags.len(), self.width);
         vectorized(
             #[inline(always)]
@@ -74,7 +103,14 @@ impl QuantizedTable {
     }
 
     #[inline(always)]
-    fn add_row(&self, index: u32, sum: &mut [f32]) {
+    fn add_row(&self, mut index: u32, sum: &mut [f32]) {
+        if let Some(stored) = &self.stored {
+            let ((bits, before), own) = (stored[index as usize / 32], 1 << (index % 32));
+            if bits & own == 0 {
+                return;
+            }
+            index = before + (bits & (own - 1)).count_ones();
+        }
         let bytes = row(self.rows.as_bytes(), self.precision.row_bytes(self.width), index);
         let (scale, levels) = bytes.split_at(SCALE_BYTES);
         let (scale, middle) = (f32::read(scale), self.precision.middle());

@@ -141,6 +141,27 @@ pub fn fit(
     Ok(state.weights)
 }
 
+/// Shuffles `examples` into shards, each of which is closed once their sizes add up to `full`.
+pub fn shards<T>(
+    mut examples: Vec<T>,
+    size: impl Fn(&T) -> usize,
+    full: usize,
+    rng: &mut Rng,
+) -> Vec<Vec<T>> {
+    rng.shuffle(&mut examples);
+    let (mut shards, mut shard, mut held) = (Vec::new(), Vec::new(), 0);
+    for example in examples {
+        held += size(&example);
+        shard.push(example);
+        if held >= full {
+            shards.push(std::mem::take(&mut shard));
+            held = 0;
+        }
+    }
+    shards.extend((!shard.is_empty()).then_some(shard));
+    shards
+}
+
 /// The total loss of some shards, each with its seed, and their gradients.
 fn gradients<T: Task>(
     task: &T,

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::ops;
 use super::weights::{Weights, values};
 use crate::backend::Backend;
-use crate::blueprint::{BiLstm, Linear, Table};
+use crate::blueprint::{BiLstm, Linear, Table, TableKind};
 use crate::jagged::Jagged;
 use crate::kernels::{add_scaled, row, vectorized};
 use crate::steps::Steps;
@@ -102,7 +102,11 @@ impl Backend for Graph<'_> {
                 }
             },
         );
-        let sums = Var::from_vec(sums, (bags.len(), width), &Device::Cpu)?;
+        let sums = Tensor::from_vec(sums, (bags.len(), width), &Device::Cpu)?;
+        if self.weights.blueprint.tables[table.0].kind == TableKind::Frozen {
+            return Ok(sums);
+        }
+        let sums = Var::from_tensor(&sums)?;
         self.lookups.borrow_mut().push(Lookup { table, bags: bags.clone(), sums: sums.clone() });
         Ok(sums.into_inner())
     }

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 pub use candle_core::{Error as TensorError, Tensor};
 pub use checkpoint::Checkpoints;
-pub use fit::{Event, Schedule, Task, fit};
+pub use fit::{Event, Schedule, Task, fit, shards};
 pub use graph::{Gradients, Graph};
 pub use weights::Weights;
 

@@ -1,10 +1,10 @@
 //! AdamW for linear layers, and an adaptive step for each row of a table.
 
-use candle_core::{Result, Tensor, Var};
+use candle_core::{Result, Var};
 use rayon::prelude::*;
 
 use super::graph::{Gradients, RowGradients};
-use super::weights::{Weights, values};
+use super::weights::{Weights, assign, values};
 use crate::kernels::{add_scaled, dot, row_mut, vectorized};
 
 const MEAN_DECAY: f32 = 0.9;
@@ -88,7 +88,7 @@ impl Optimizer {
                     }
                 },
             );
-            var.set(&Tensor::from_vec(weights, var.shape(), var.device())?)
+            assign(var, weights)
         })
     }
 }

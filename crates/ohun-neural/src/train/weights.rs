@@ -1,10 +1,10 @@
 //! A network's weights in full precision.
 
-use candle_core::{Device, Result, Tensor, Var};
+use candle_core::{Device, Error, Result, Tensor, Var};
 use fastrand::Rng;
 use ohun_store::Archive;
 
-use crate::blueprint::Blueprint;
+use crate::blueprint::{Blueprint, LinearShape, TableKind};
 use crate::int8::{Int8Linear, QuantizedTable};
 
 /// The largest starting value in a table.
@@ -42,8 +42,36 @@ impl Weights {
                 bias: shape.has_bias.then(bias).transpose()?,
             });
         }
-        let tables = blueprint.tables.iter().map(|t| uniform(t.rows * t.width, TABLE_SPREAD));
+        let tables = blueprint.tables.iter().map(|table| match table.kind {
+            TableKind::Dense => uniform(table.rows * table.width, TABLE_SPREAD),
+            TableKind::Sparse(_) | TableKind::Frozen => vec![0.0; table.rows * table.width],
+        });
         Ok(Self { blueprint: blueprint.clone(), linears, tables: tables.collect() })
+    }
+
+    /// Takes from a stored network the frozen tables, and each linear layer for which `source`
+    /// gives the name that it has there.
+    pub fn copy_from(
+        &mut self,
+        archive: &Archive,
+        source: impl Fn(&str) -> Option<&str>,
+    ) -> Result<()> {
+        for (shape, vars) in self.blueprint.linears.iter().zip(&self.linears) {
+            let Some(name) = source(&shape.name) else { continue };
+            let shape = LinearShape { name: name.to_owned(), ..*shape };
+            let parts = Int8Linear::recover(&shape, archive).map_err(Error::wrap)?;
+            for (var, part) in [&vars.weights].into_iter().chain(&vars.bias).zip(parts) {
+                assign(var, part)?;
+            }
+        }
+        for (shape, values) in self.blueprint.tables.iter().zip(&mut self.tables) {
+            if shape.kind == TableKind::Frozen {
+                let table = QuantizedTable::load(shape, archive).map_err(Error::wrap)?;
+                *values =
+                    table.embed(&(0..shape.rows as u32).map(|row| [row]).collect()).into_values();
+            }
+        }
+        Ok(())
     }
 
     /// Adds the weights to `archive` as [`Int8`](crate::Int8) loads them.
@@ -71,11 +99,15 @@ impl Weights {
     pub(super) fn restore(&mut self, snapshot: Vec<Vec<f32>>) -> Result<()> {
         let mut parts = snapshot.into_iter();
         for (var, part) in self.vars().zip(&mut parts) {
-            var.set(&Tensor::from_vec(part, var.shape(), var.device())?)?;
+            assign(var, part)?;
         }
         self.tables = parts.collect();
         Ok(())
     }
+}
+
+pub(super) fn assign(var: &Var, values: Vec<f32>) -> Result<()> {
+    var.set(&Tensor::from_vec(values, var.shape(), var.device())?)
 }
 
 pub(super) fn values(tensor: &Tensor) -> Result<Vec<f32>> {

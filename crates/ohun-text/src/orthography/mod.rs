@@ -94,6 +94,17 @@ impl Orthography {
         }
     }
 
+    /// An orthography for a language that has none of its own. It knows only how to strip the
+    /// Latin script, which is all that a tagger needs.
+    pub fn generic(code: &str) -> Self {
+        let code = toml::Value::from(code);
+        let source = format!(
+            "code = {code}\nname = {code}\n{}",
+            include_str!("../../orthographies/generic.toml")
+        );
+        Self::parse(&source).expect("the generic orthography is valid")
+    }
+
     /// Reads the text of an orthography file.
     pub fn parse(source: &str) -> Result<Self, Error> {
         file::parse(source).map_err(Error::Orthography)

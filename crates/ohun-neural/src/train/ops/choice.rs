@@ -14,8 +14,6 @@ pub struct Choice {
     pub options: Range<usize>,
     /// The right one, counted from the first option.
     pub answer: usize,
-    /// What this choice's loss is multiplied by.
-    pub weight: f32,
 }
 
 /// A column with the dot product of `a[i]` and `b[j]` for each pair `[i, j]`.
@@ -23,7 +21,7 @@ pub fn dot(a: &Tensor, b: &Tensor, pairs: &[[u32; 2]]) -> Result<Tensor> {
     a.contiguous()?.apply_op2(&b.contiguous()?, Node::new(Dot(pairs.to_vec())))
 }
 
-/// The weighted sum of each choice's cross-entropy, as a 1 × 1 matrix. Scores are counted row
+/// The sum of each choice's cross-entropy, as a 1 × 1 matrix. Scores are counted row
 /// after row.
 pub fn cross_entropy(scores: &Tensor, choices: Vec<Choice>) -> Result<Tensor> {
     scores.contiguous()?.apply_op1(Node::new(CrossEntropy(choices)))
@@ -59,14 +57,14 @@ impl Fused<1> for CrossEntropy {
     fn forward(&self, [scores]: [View<'_>; 1]) -> Output<Vec<f32>> {
         let mut slopes = vec![0.0; scores.values.len()];
         let mut loss = 0.0;
-        for Choice { options, answer, weight } in &self.0 {
+        for Choice { options, answer } in &self.0 {
             let slopes = &mut slopes[options.clone()];
             slopes.copy_from_slice(&scores.values[options.clone()]);
             softmax(slopes);
-            loss -= weight * (slopes[*answer] + f32::MIN_POSITIVE).ln();
+            loss -= (slopes[*answer] + f32::MIN_POSITIVE).ln();
             slopes[*answer] -= 1.0;
             // Slopes this small teach nothing, and their products would be slow subnormals.
-            slopes.iter_mut().for_each(|x| *x = if x.abs() < 1e-7 { 0.0 } else { *x * weight });
+            slopes.iter_mut().filter(|slope| slope.abs() < 1e-7).for_each(|slope| *slope = 0.0);
         }
         Output { values: vec![loss], width: 1, saved: slopes }
     }

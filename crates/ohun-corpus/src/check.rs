@@ -1,0 +1,224 @@
+//! Finds the faults in corpora, and the sentences that they share.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use ohun_text::{Orthography, Place, Sentence, Task, letters_only, read_lines, spans};
+use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::error::Error;
+use crate::file::{Format, TaggedFile};
+
+/// The kinds of fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FindingKind {
+    /// A row that cannot be read.
+    Malformed,
+    /// A span that starts or ends against the file's scheme.
+    InvalidTags,
+    /// A word in NFC where most of the file is NFD, or the reverse, or in neither.
+    MixedEncoding,
+    /// A look-alike, or a doubled mark.
+    LookAlike,
+    /// A sentence that a later file has too.
+    Shared,
+}
+
+/// One fault.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    /// The line, counted from 1. In a table, it is the row.
+    pub line: usize,
+    /// The kind of fault.
+    pub kind: FindingKind,
+    /// What is wrong.
+    pub message: String,
+}
+
+/// How much one file has in common with another.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Shared {
+    /// The other file.
+    pub with: PathBuf,
+    /// How many of this file's sentences the other has too.
+    pub sentences: usize,
+}
+
+/// The report on one file.
+#[derive(Clone, Debug, Serialize)]
+pub struct Checked {
+    /// The file.
+    pub file: PathBuf,
+    /// Its number of sentences, or of lines that are not blank if it is running text.
+    pub sentences: usize,
+    /// Its faults, by line.
+    pub findings: Vec<Finding>,
+    /// The files that it shares sentences with.
+    pub shared: Vec<Shared>,
+    #[serde(skip)]
+    format: Format,
+}
+
+/// Checks files of any format. Sentences are compared without their marks, case, punctuation and
+/// word breaks, and only those of `fewest_words` or more count as shared.
+pub fn check(
+    paths: &[PathBuf],
+    orthography: &Orthography,
+    labels: &[String],
+    fewest_words: usize,
+) -> Result<Vec<Checked>, Error> {
+    let mut files = Vec::new();
+    let mut keys: Vec<Vec<(String, usize)>> = Vec::new();
+    for path in paths {
+        let (mut checked, sentences) = read(path, labels)?;
+        checked.findings.extend(encoding_faults(&sentences, orthography));
+        let key = |sentence: &Sentence| {
+            let words: Vec<_> = sentence.tokens.iter().map(|token| letters_only(token)).collect();
+            let count = words.iter().filter(|word| !word.is_empty()).count();
+            (count >= fewest_words.max(1)).then(|| (words.concat(), sentence.lines[0]))
+        };
+        keys.push(sentences.iter().filter_map(key).collect());
+        files.push(checked);
+    }
+
+    for (other, theirs) in keys.iter().enumerate() {
+        let theirs: HashMap<_, _> = theirs.iter().rev().map(|(key, line)| (key, line)).collect();
+        for (index, checked) in files.iter_mut().enumerate().filter(|&(index, _)| index != other) {
+            let shared: Vec<_> = keys[index]
+                .iter()
+                .filter_map(|(key, line)| Some((*line, theirs.get(key)?)))
+                .collect();
+            if !shared.is_empty() {
+                checked.shared.push(Shared { with: paths[other].clone(), sentences: shared.len() });
+            }
+            checked.findings.extend(shared.into_iter().filter(|_| index < other).map(
+                |(line, there)| Finding {
+                    line,
+                    kind: FindingKind::Shared,
+                    message: format!("also at {}:{there}", paths[other].display()),
+                },
+            ));
+        }
+    }
+    files.iter_mut().for_each(|checked| checked.findings.sort_by_key(|f| (f.line, f.kind)));
+    Ok(files)
+}
+
+fn read(path: &Path, labels: &[String]) -> Result<(Checked, Vec<Sentence>), Error> {
+    let (format, mut findings) = (Format::of(path)?, Vec::new());
+    let sentences = if format == Format::Text {
+        let lines =
+            read_lines(path)?.into_iter().zip(1..).filter(|(text, _)| !text.trim().is_empty());
+        let sentence = |(text, line): (String, usize)| {
+            let tokens: Vec<_> = text.split_whitespace().map(str::to_owned).collect();
+            Sentence { lines: vec![line; tokens.len()], tokens, tags: Vec::new() }
+        };
+        lines.map(sentence).collect()
+    } else {
+        let TaggedFile { texts, notes, .. } = TaggedFile::survey(path, labels)?;
+        let kind = FindingKind::Malformed;
+        findings.extend(notes.into_iter().map(|n| Finding {
+            line: n.line,
+            kind,
+            message: n.message,
+        }));
+        findings.extend(
+            texts.iter().filter(|t| t.task == Task::Ner).flat_map(|t| tag_faults(&t.sentences)),
+        );
+        texts.into_iter().next().map_or(Vec::new(), |text| text.sentences)
+    };
+    let checked = Checked {
+        file: path.to_owned(),
+        sentences: sentences.len(),
+        findings,
+        shared: Vec::new(),
+        format,
+    };
+    Ok((checked, sentences))
+}
+
+/// The spans that start or end otherwise than most of the file's do. IOB1 and BIOES pass.
+fn tag_faults(sentences: &[Sentence]) -> Vec<Finding> {
+    let mut edges = Vec::new();
+    for Sentence { tags, lines, .. } in sentences {
+        for span in spans(tags) {
+            let ends = [span.tokens.start, span.tokens.end - 1];
+            let [first, last] = ends.map(|token| Place::of(&tags[token]).map(|(place, _)| place));
+            let marked = [first.is_some_and(Place::opens), last.is_some_and(Place::closes)];
+            edges.push([0, 1].map(|end| (marked[end], &tags[ends[end]], lines[ends[end]])));
+        }
+    }
+    let mut findings = Vec::new();
+    for (end, verb) in ["starts", "ends"].into_iter().enumerate() {
+        let unmarked: Vec<_> =
+            edges.iter().map(|edges| edges[end]).filter(|edge| !edge.0).collect();
+        if 2 * unmarked.len() <= edges.len() {
+            let kind = FindingKind::InvalidTags;
+            let finding =
+                |(_, tag, line)| Finding { line, kind, message: format!("{tag} {verb} a span") };
+            findings.extend(unmarked.into_iter().map(finding));
+        }
+    }
+    findings
+}
+
+/// The first word on each line that has a look-alike, and the first that is in an odd normal form.
+fn encoding_faults(sentences: &[Sentence], orthography: &Orthography) -> Vec<Finding> {
+    let words = sentences
+        .iter()
+        .flat_map(|s| s.tokens.iter().zip(&s.lines))
+        .filter(|(word, _)| !word.is_ascii());
+    let is_in = |word: &str| [word.nfc().eq(word.chars()), word.nfd().eq(word.chars())];
+    let [nfc, nfd] = [0, 1].map(|form| words.clone().filter(|(word, _)| is_in(word)[form]).count());
+    let (usual, name) = if nfc >= nfd { (0, "NFC") } else { (1, "NFD") };
+
+    let mut findings = BTreeMap::new();
+    for (word, &line) in words {
+        let normal = orthography.normalize(word);
+        if !normal.nfd().eq(word.nfd()) {
+            findings
+                .entry((line, FindingKind::LookAlike))
+                .or_insert(format!("{word} stands for {normal}"));
+        } else if !is_in(word)[usual] {
+            let message = format!("{word} is not in {name}, as most of the file is");
+            findings.entry((line, FindingKind::MixedEncoding)).or_insert(message);
+        }
+    }
+    findings.into_iter().map(|((line, kind), message)| Finding { line, kind, message }).collect()
+}
+
+impl Checked {
+    /// The file's text without the sentences that are malformed, wrongly tagged or in a later file.
+    pub fn cleaned(&self) -> Result<String, Error> {
+        if self.format == Format::Parquet {
+            let fault = "a clean copy can be made only of a text file".to_owned();
+            return Err(Error::File { file: self.file.display().to_string(), fault });
+        }
+        let kept = [FindingKind::MixedEncoding, FindingKind::LookAlike];
+        let faulty: HashSet<_> =
+            self.findings.iter().filter(|f| !kept.contains(&f.kind)).map(|f| f.line).collect();
+        let lines: Vec<(String, usize)> = read_lines(&self.file)?.into_iter().zip(1..).collect();
+        let ends_unit = |(text, _): &(String, usize)| {
+            self.format != Format::Columns || text.trim_ascii().is_empty()
+        };
+        let units = lines
+            .split_inclusive(ends_unit)
+            .filter(|unit| unit.iter().all(|(_, line)| !faulty.contains(line)));
+        Ok(units.flatten().flat_map(|(text, _)| [text, "\n"]).collect())
+    }
+}
+
+impl fmt::Display for FindingKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Malformed => "malformed row",
+            Self::InvalidTags => "invalid tags",
+            Self::MixedEncoding => "mixed encoding",
+            Self::LookAlike => "look-alike",
+            Self::Shared => "shared sentence",
+        })
+    }
+}

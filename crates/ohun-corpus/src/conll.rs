@@ -1,0 +1,209 @@
+//! CoNLL and CoNLL-U, read as a stream of sentences.
+
+use std::io::{self, Write};
+
+use ohun_text::{Sentence, TextReader};
+
+use crate::error::Error;
+
+const DOCUMENT_START: &str = "-DOCSTART-";
+/// CoNLL-U's columns, and its mark for an empty one.
+const COLUMNS: usize = 10;
+const FORM: usize = 1;
+const UPOS: usize = 3;
+const MISC: usize = 9;
+const EMPTY: &str = "_";
+/// The keys of the MISC column that hold an entity tag. The first is the one that is written.
+const ENTITY_KEYS: [&str; 3] = ["NER=", "NE=", "name="];
+
+/// The two layouts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// A token in the first column and its tag in the last. There are no comments.
+    Conll,
+    /// Universal Dependencies' ten columns.
+    Conllu,
+}
+
+/// The lines between two blank ones.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// The line that it starts on, counted from 1.
+    pub first_line: usize,
+    /// Its lines, as they were written.
+    pub lines: Vec<String>,
+}
+
+/// What one line of a block holds.
+pub(crate) enum Row<'a> {
+    /// A token with its tags, as far as it has any. CoNLL has only the first.
+    Token(&'a str, [Option<&'a str>; 2]),
+    /// A comment, a document's start, or a CoNLL-U line that is no word of its own.
+    Other,
+    /// A tag with no token.
+    Orphan,
+    Malformed(&'static str),
+}
+
+/// Reads blocks as they arrive.
+pub struct ConllReader<'a> {
+    input: TextReader<'a>,
+    lines_read: usize,
+    /// The block that has not ended yet, or `None` once the input has.
+    open: Option<Block>,
+}
+
+impl<'a> ConllReader<'a> {
+    /// Reads `input`.
+    pub fn new(input: TextReader<'a>) -> Self {
+        Self { input, lines_read: 0, open: Some(Block::default()) }
+    }
+
+    /// The blocks that have arrived, or `None` at the end.
+    pub fn next_blocks(&mut self) -> Result<Option<Vec<Block>>, Error> {
+        let Some(open) = &mut self.open else { return Ok(None) };
+        let mut blocks = Vec::new();
+        match self.input.next_lines()? {
+            None => blocks.extend(self.open.take()),
+            Some(lines) => {
+                for line in lines {
+                    self.lines_read += 1;
+                    if line.trim_ascii().is_empty() {
+                        blocks.push(std::mem::take(open));
+                    } else {
+                        open.first_line = self.lines_read - open.lines.len();
+                        open.lines.push(line);
+                    }
+                }
+            }
+        }
+        blocks.retain(|block| !block.lines.is_empty());
+        Ok(Some(blocks))
+    }
+}
+
+impl Dialect {
+    /// The layout of a file that starts with this block.
+    pub(crate) fn of(block: &Block) -> Self {
+        let is_row = |line: &String| line.starts_with("1\t") && line.split('\t').count() == COLUMNS;
+        if block.lines.iter().any(is_row) { Self::Conllu } else { Self::Conll }
+    }
+
+    pub(crate) fn row(self, line: &str) -> Row<'_> {
+        match self {
+            Self::Conll => conll_row(line),
+            Self::Conllu => conllu_row(line),
+        }
+    }
+}
+
+fn conll_row(line: &str) -> Row<'_> {
+    // Where there are tabs, a space is part of the token. Other white space always is.
+    let separator = if line.trim_ascii_end().contains('\t') { '\t' } else { ' ' };
+    let mut columns =
+        line.split(separator).map(str::trim_ascii).filter(|column| !column.is_empty());
+    match (columns.next(), columns.next_back()) {
+        (None | Some(DOCUMENT_START), _) => Row::Other,
+        (Some(_), None) if line.starts_with(separator) => Row::Orphan,
+        (Some(token), tag) => Row::Token(token, [tag, None]),
+    }
+}
+
+fn conllu_row(line: &str) -> Row<'_> {
+    let columns: Vec<&str> = line.trim_ascii_end().split('\t').collect();
+    if line.starts_with('#') {
+        Row::Other
+    } else if columns.len() != COLUMNS {
+        Row::Malformed("a CoNLL-U row has ten columns, separated by tabs")
+    } else if columns[0].contains(['-', '.']) {
+        Row::Other
+    } else {
+        let pos = Some(columns[UPOS]).filter(|&tag| tag != EMPTY);
+        Row::Token(columns[FORM], [pos, columns[MISC].split('|').find_map(entity_tag)])
+    }
+}
+
+fn entity_tag(attribute: &str) -> Option<&str> {
+    ENTITY_KEYS.iter().find_map(|key| attribute.strip_prefix(key))
+}
+
+impl Block {
+    /// The block's tokens. A malformed row gives its line and its fault.
+    pub fn tokens(&self, dialect: Dialect) -> Result<Vec<&str>, (usize, &'static str)> {
+        let rows = self.lines.iter().zip(self.first_line..);
+        let tokens = rows.filter_map(|(text, line)| match dialect.row(text) {
+            Row::Token(token, _) => Some(Ok(token)),
+            Row::Malformed(fault) => Some(Err((line, fault))),
+            Row::Other | Row::Orphan => None,
+        });
+        tokens.collect()
+    }
+
+    /// A CoNLL-U block for `tokens` with no tags. Each says whether a space follows it.
+    pub fn conllu<'a>(tokens: impl Iterator<Item = (&'a str, bool)> + Clone) -> Self {
+        let spaced =
+            tokens.clone().flat_map(|(token, space)| [token, if space { " " } else { "" }]);
+        let mut lines = vec![format!("# text = {}", spaced.collect::<String>().trim_end())];
+        lines.extend(tokens.zip(1..).map(|((token, space), id)| {
+            format!(
+                "{id}\t{token}\t_\t_\t_\t_\t_\t_\t_\t{}",
+                if space { EMPTY } else { "SpaceAfter=No" }
+            )
+        }));
+        Self { first_line: 1, lines }
+    }
+
+    /// Writes this CoNLL-U block with new tags for its tokens. All else stays as it is.
+    pub fn write_conllu(
+        &self,
+        pos: Option<&[&str]>,
+        entities: Option<&[String]>,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
+        let mut tokens = 0..;
+        for line in &self.lines {
+            let Some(token) =
+                matches!(conllu_row(line), Row::Token(..)).then(|| tokens.next()).flatten()
+            else {
+                writeln!(out, "{line}")?;
+                continue;
+            };
+            let mut columns: Vec<&str> = line.trim_ascii_end().split('\t').collect();
+            let misc = entities.map(|tags| {
+                let kept =
+                    columns[MISC].split('|').filter(|&a| a != EMPTY && entity_tag(a).is_none());
+                kept.flat_map(|attribute| [attribute, "|"])
+                    .chain([ENTITY_KEYS[0], &tags[token]])
+                    .collect::<String>()
+            });
+            columns[UPOS] = pos.map_or(columns[UPOS], |tags| tags[token]);
+            columns[MISC] = misc.as_deref().unwrap_or(columns[MISC]);
+            writeln!(out, "{}", columns.join("\t"))?;
+        }
+        writeln!(out)
+    }
+}
+
+/// Writes a sentence as CoNLL: each token, then its tag in each of `columns`.
+pub fn write_conll(
+    tokens: &[impl AsRef<str>],
+    columns: &[Vec<&str>],
+    out: &mut impl Write,
+) -> io::Result<()> {
+    for (index, token) in tokens.iter().map(AsRef::as_ref).enumerate() {
+        out.write_all(token.as_bytes())?;
+        for column in columns {
+            out.write_all(if token.contains(' ') { b"\t" } else { b" " })?;
+            out.write_all(column[index].as_bytes())?;
+        }
+        out.write_all(b"\n")?;
+    }
+    out.write_all(b"\n")
+}
+
+/// Adds a token with its tag to `sentence`.
+pub(crate) fn push(sentence: &mut Sentence, token: &str, tag: &str, line: usize) {
+    sentence.tokens.push(token.to_owned());
+    sentence.tags.push(tag.to_owned());
+    sentence.lines.push(line);
+}

@@ -1,0 +1,234 @@
+//! Reads a whole tagged file, in any format.
+
+use std::path::Path;
+
+use ohun_text::{OUTSIDE, Place, Sentence, Task, TextReader, read_lines};
+
+use crate::conll::{self, ConllReader, Dialect, Row};
+use crate::error::{Error, Note};
+use crate::table::Table;
+
+/// What kind of file a corpus is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Running text, with no tags.
+    Text,
+    /// CoNLL or CoNLL-U.
+    Columns,
+    /// JSON Lines.
+    JsonLines,
+    /// Parquet.
+    Parquet,
+}
+
+impl Format {
+    /// The format of a file, by its name or, since `.txt` is used for CoNLL too, by its start.
+    pub fn of(path: &Path) -> Result<Self, Error> {
+        if let Some(format) = Self::by_name(path) {
+            return Ok(format);
+        }
+        let mut input = TextReader::open(path)?;
+        let lines = input.next_lines()?.unwrap_or_default();
+        let ends_in_tag = |line: &&String| {
+            let tag = line.trim_ascii().rsplit_once([' ', '\t']).map_or("", |(_, tag)| tag);
+            Place::of(tag).is_some()
+                || !tag.is_empty() && tag.bytes().all(|b| b.is_ascii_uppercase())
+        };
+        let rows = || lines.iter().filter(|line| !line.trim().is_empty());
+        let is_tagged = 2 * rows().filter(ends_in_tag).count() > rows().count()
+            || rows().any(|line| line.starts_with("1\t"));
+        Ok(if is_tagged { Self::Columns } else { Self::Text })
+    }
+
+    fn by_name(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "conll" | "conllu" | "iob" | "bio" => Some(Self::Columns),
+            "jsonl" | "json" | "ndjson" => Some(Self::JsonLines),
+            "parquet" => Some(Self::Parquet),
+            _ => None,
+        }
+    }
+}
+
+/// The sentences of a file, with their tags for one task.
+#[derive(Clone, Debug)]
+pub struct TaggedText {
+    /// What the tags say.
+    pub task: Task,
+    /// The sentences. None is empty.
+    pub sentences: Vec<Sentence>,
+}
+
+/// A file with tags for one task or two.
+#[derive(Clone, Debug)]
+pub struct TaggedFile {
+    /// The file's path, for messages.
+    pub name: String,
+    /// The file's text, once for each task.
+    pub texts: Vec<TaggedText>,
+    /// The rows that were skipped.
+    pub notes: Vec<Note>,
+}
+
+impl TaggedFile {
+    /// Reads a file, and refuses it at its first malformed row. `labels` names the tags of a table
+    /// that only numbers them.
+    pub fn open(path: &Path, labels: &[String]) -> Result<Self, Error> {
+        let file = Self::survey(path, labels)?;
+        if let Some(note) = file.notes.iter().find(|note| !note.is_harmless) {
+            return Err(Error::Row(note.clone()));
+        }
+        if file.texts.is_empty() {
+            return Err(file.fault("there are no tokens with tags"));
+        }
+        Ok(file)
+    }
+
+    /// Reads what can be read of a file, with a note for each row that cannot.
+    pub(crate) fn survey(path: &Path, labels: &[String]) -> Result<Self, Error> {
+        let mut file =
+            Self { name: path.display().to_string(), texts: Vec::new(), notes: Vec::new() };
+        let columns = match Format::by_name(path) {
+            Some(Format::Parquet) => {
+                let table = Table::from_parquet(path).map_err(|cause| file.fault(cause))?;
+                file.read_table(&table, labels)?
+            }
+            Some(Format::JsonLines) => {
+                let table = file.read_json_lines(path)?;
+                file.read_table(&table, labels)?
+            }
+            _ => file.read_columns(path)?,
+        };
+        columns.into_iter().for_each(|sentences| file.add_text(sentences));
+        file.notes.sort_by_key(|note| note.line);
+        file.notes.dedup();
+        Ok(file)
+    }
+
+    /// The text for `task`. With no task, the file's first.
+    pub fn task(&self, task: Option<Task>) -> Result<&TaggedText, Error> {
+        let text = self.texts.iter().find(|text| task.is_none_or(|task| task == text.task));
+        text.ok_or_else(|| Error::NoSuchTask {
+            file: self.name.clone(),
+            task: task.unwrap_or(Task::Ner),
+        })
+    }
+
+    fn read_columns(&mut self, path: &Path) -> Result<Vec<Vec<Sentence>>, Error> {
+        let (mut reader, mut blocks) = (ConllReader::new(TextReader::open(path)?), Vec::new());
+        while let Some(arrived) = reader.next_blocks()? {
+            blocks.extend(arrived);
+        }
+        let dialect = blocks
+            .iter()
+            .take(2)
+            .map(Dialect::of)
+            .find(|&d| d == Dialect::Conllu)
+            .unwrap_or(Dialect::Conll);
+
+        let mut columns = vec![Vec::new(); 2];
+        for block in &blocks {
+            let mut sentences = [Sentence::default(), Sentence::default()];
+            for (text, line) in block.lines.iter().zip(block.first_line..) {
+                match dialect.row(text) {
+                    Row::Token(token, [None, None]) if dialect == Dialect::Conll => {
+                        self.note(line, format!("{token:?} has no tag"), false);
+                    }
+                    // CoNLL-U may leave a tag out, and usually does so for tokens outside entities.
+                    Row::Token(token, [first, entity]) => {
+                        conll::push(&mut sentences[0], token, first.unwrap_or("_"), line);
+                        if dialect == Dialect::Conllu {
+                            conll::push(&mut sentences[1], token, entity.unwrap_or(OUTSIDE), line);
+                        }
+                    }
+                    Row::Orphan => self.note(line, "a tag with no token was skipped", true),
+                    Row::Malformed(fault) => self.note(line, fault, false),
+                    Row::Other => {}
+                }
+            }
+            columns.iter_mut().zip(sentences).for_each(|(column, sentence)| column.push(sentence));
+        }
+        if dialect == Dialect::Conllu {
+            let is_blank = |tag: &String| tag == "_" || tag == OUTSIDE;
+            columns
+                .retain(|column| !column.iter().flat_map(|sentence| &sentence.tags).all(is_blank));
+        }
+        Ok(columns)
+    }
+
+    fn read_json_lines(&mut self, path: &Path) -> Result<Table, Error> {
+        let mut rows = Vec::new();
+        for (text, line) in
+            read_lines(path)?.iter().zip(1..).filter(|(text, _)| !text.trim().is_empty())
+        {
+            match serde_json::from_str(text) {
+                Ok(row) => rows.push((line, row)),
+                Err(cause) => self.note(
+                    line,
+                    format!("not one JSON object (at column {})", cause.column()),
+                    false,
+                ),
+            }
+        }
+        Ok(Table { rows, features: serde_json::Value::Null })
+    }
+
+    fn read_table(
+        &mut self,
+        table: &Table,
+        labels: &[String],
+    ) -> Result<Vec<Vec<Sentence>>, Error> {
+        let names = table.tag_columns();
+        if names.is_empty() && self.notes.is_empty() {
+            return Err(
+                self.fault("there is no column `ner_tags`, `upos`, `pos_tags`, `tags` or `labels`")
+            );
+        }
+        let mut columns = vec![Vec::new(); names.len()];
+        for (column, name) in columns.iter_mut().zip(names) {
+            for row in &table.rows {
+                match table.sentence(row, name, labels) {
+                    Ok(sentence) => column.push(sentence),
+                    Err(fault) => self.note(row.0, fault, false),
+                }
+            }
+        }
+        Ok(columns)
+    }
+
+    /// Adds a column of tags as the task that they look like: spans if most are `O` or have a prefix.
+    fn add_text(&mut self, mut sentences: Vec<Sentence>) {
+        sentences.retain(|sentence| !sentence.tokens.is_empty());
+        let tags = || sentences.iter().flat_map(|sentence| &sentence.tags);
+        let is_span_tag = |tag: &str| tag == OUTSIDE || Place::of(tag).is_some();
+        let is_ner = 2 * tags().filter(|tag| is_span_tag(tag)).count() > tags().count();
+        let has_prefixes = tags().any(|tag| Place::of(tag).is_some());
+
+        for Sentence { tags, lines, .. } in sentences.iter_mut().filter(|_| is_ner) {
+            for (tag, &line) in tags.iter_mut().zip(&*lines).filter(|(tag, _)| !is_span_tag(tag)) {
+                if has_prefixes {
+                    self.note(line, format!("{tag:?} is neither O nor a tag such as B-LOC"), false);
+                } else {
+                    tag.insert_str(0, "I-");
+                }
+            }
+        }
+        let task = if is_ner { Task::Ner } else { Task::Pos };
+        if !sentences.is_empty() && self.texts.iter().all(|text| text.task != task) {
+            self.texts.push(TaggedText { task, sentences });
+        }
+    }
+
+    fn note(&mut self, line: usize, message: impl Into<String>, is_harmless: bool) {
+        self.notes.push(Note {
+            file: self.name.clone(),
+            line,
+            message: message.into(),
+            is_harmless,
+        });
+    }
+
+    fn fault(&self, fault: impl ToString) -> Error {
+        Error::File { file: self.name.clone(), fault: fault.to_string() }
+    }
+}

@@ -1,0 +1,18 @@
+//! Tagged corpora: CoNLL, CoNLL-U, and JSON Lines or Parquet as Hugging Face exports them.
+//!
+//! ```no_run
+//! let file = ohun_corpus::TaggedFile::open("train.conll".as_ref(), &[])?;
+//! println!("{} sentences", file.task(None)?.sentences.len());
+//! # Ok::<(), ohun_corpus::Error>(())
+//! ```
+
+mod check;
+mod conll;
+mod error;
+mod file;
+mod table;
+
+pub use check::{Checked, Finding, FindingKind, Shared, check};
+pub use conll::{Block, ConllReader, Dialect, write_conll};
+pub use error::{Error, Note};
+pub use file::{Format, TaggedFile, TaggedText};
