@@ -1,0 +1,159 @@
+//! `ohun train`.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use ohun::text::read_lines;
+use ohun::train::{self, Checkpoints, CompactSettings, Corpus, NgramSettings, Role, Source};
+
+use crate::files;
+use crate::language::Language;
+use crate::progress::Meter;
+
+#[derive(clap::Subcommand)]
+pub enum Train {
+    /// Train a model that restores marks, from marked text
+    Restorer(Restorer),
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  ohun train restorer --lang yor --train news.txt books.txt --out my.ohun"
+)]
+pub struct Restorer {
+    #[command(flatten)]
+    language: Language,
+    /// Fully marked text, with a sentence or a paragraph on each line
+    #[arg(long, required = true, num_args = 1.., value_name = "FILE")]
+    train: Vec<PathBuf>,
+    /// Marked text for choosing among models [default: 4% of the training lines]
+    #[arg(long, num_args = 1.., value_name = "FILE")]
+    dev: Vec<PathBuf>,
+    /// Text in other languages, which the model learns to leave alone
+    #[arg(long, num_args = 1.., value_name = "FILE")]
+    foreign: Vec<PathBuf>,
+    /// The model file to write
+    #[arg(short, long, value_name = "FILE")]
+    out: PathBuf,
+    /// The kind of model
+    #[arg(long, value_enum, default_value_t)]
+    engine: Engine,
+    /// Decides the network's starting weights and the order of the text [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    compact: CompactOptions,
+    #[command(flatten)]
+    ngram: NgramOptions,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Engine {
+    /// A small neural network: the most accurate
+    #[default]
+    Compact,
+    /// N-gram counts: trained in seconds, and the fastest
+    Ngram,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "Options of --engine compact")]
+struct CompactOptions {
+    /// Passes over the text [default: 8, and up to 100 for a small corpus]
+    #[arg(long, value_name = "N")]
+    epochs: Option<usize>,
+    /// The peak learning rate [default: 0.004]
+    #[arg(long, value_name = "RATE")]
+    learning_rate: Option<f32>,
+    /// The time between checkpoints. Repeat a stopped command to resume it [default: 30]
+    #[arg(long, value_name = "SECONDS")]
+    checkpoint_every: Option<u64>,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "Options of --engine ngram")]
+struct NgramOptions {
+    /// The longest n-gram, from 1 to 8 [default: 3 words or 7 letters]
+    #[arg(long, value_name = "N")]
+    order: Option<usize>,
+    /// How unseen n-grams get their probability [default: interpolation]
+    #[arg(long, value_parser = ["interpolation", "kneser-ney"])]
+    smoothing: Option<String>,
+    /// What an n-gram is a run of [default: word]
+    #[arg(long, value_parser = ["word", "letter"])]
+    unit: Option<String>,
+}
+
+impl Restorer {
+    pub fn run(self) -> Result<()> {
+        match self.engine {
+            Engine::Compact => self.train_compact(),
+            Engine::Ngram => self.train_ngram(),
+        }
+    }
+
+    fn train_compact(&self) -> Result<()> {
+        ensure!(
+            self.ngram == NgramOptions::default(),
+            "--order, --smoothing and --unit need --engine ngram"
+        );
+        let CompactOptions { epochs, learning_rate, checkpoint_every } = self.compact;
+        let usual = CompactSettings::default();
+        let settings = CompactSettings {
+            epochs,
+            seed: self.seed.unwrap_or(usual.seed),
+            learning_rate: learning_rate.unwrap_or(usual.learning_rate),
+            ..usual
+        };
+        let mut checkpoints = Checkpoints::beside(&self.out);
+        checkpoints.every = checkpoint_every.map_or(checkpoints.every, Duration::from_secs);
+
+        let (corpus, mut meter) = (self.corpus()?, Meter::new());
+        let mut report = |event| meter.show(event);
+        train::train_compact(&corpus, settings, Some(&checkpoints), &mut report)?
+            .save(&self.out)?;
+        Ok(checkpoints.remove()?)
+    }
+
+    fn train_ngram(&self) -> Result<()> {
+        ensure!(
+            self.compact == CompactOptions::default(),
+            "--epochs, --learning-rate and --checkpoint-every need --engine compact"
+        );
+        let NgramOptions { order, smoothing, unit } = &self.ngram;
+        let settings = NgramSettings {
+            order: *order,
+            smoothing: match smoothing.as_deref() {
+                Some("kneser-ney") => train::Smoothing::KneserNey,
+                _ => train::Smoothing::Interpolation,
+            },
+            unit: if unit.as_deref() == Some("letter") {
+                train::Unit::Letter
+            } else {
+                train::Unit::Word
+            },
+        };
+        Ok(train::train_ngram(&self.corpus()?, settings)?.save(&self.out)?)
+    }
+
+    /// Reads the texts, after making sure that the model can be written and replaces none of them.
+    fn corpus(&self) -> Result<Corpus> {
+        let mut corpus = Corpus::new(self.language.orthography()?);
+        files::create(&self.out)?;
+        let out = fs::canonicalize(&self.out).ok();
+        for (role, paths) in
+            [(Role::Train, &self.train), (Role::Foreign, &self.foreign), (Role::Dev, &self.dev)]
+        {
+            for path in paths {
+                let is_out = out.is_some() && fs::canonicalize(path).ok() == out;
+                ensure!(!is_out, "--out would replace the text {}", path.display());
+                // A card travels with its model, so it names files and not the folders they were in.
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                corpus.add(Source::new(name, role), &read_lines(path)?)?;
+            }
+        }
+        Ok(corpus)
+    }
+}

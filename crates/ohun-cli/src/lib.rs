@@ -1,0 +1,59 @@
+//! The `ohun` command line: arguments and files in, results out.
+
+mod commands;
+mod files;
+mod language;
+mod progress;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+
+use clap::Parser;
+
+use commands::Command;
+
+/// The exit code of every failure, as it is of clap's usage errors.
+const FAILURE: u8 = 2;
+
+/// Restores the marks of languages that people type without them.
+#[derive(Parser)]
+#[command(name = "ohun", version)]
+#[command(after_help = "Example:\n  echo 'Awon omo naa ti lo si ile' | ohun restore --lang yor")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use [default: one for each core]. Results do not depend on it
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+/// Runs a command line, whose first argument is the program's name, and gives its exit code.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            usage.print().ok();
+            return if usage.use_stderr() { FAILURE } else { 0 };
+        }
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
+    let result = pool.build().map_err(Into::into).and_then(|p| p.install(|| cli.command.run()));
+    match result {
+        Err(error) if !reader_has_left(&error) => {
+            writeln!(io::stderr(), "ohun: {error:#}").ok();
+            FAILURE
+        }
+        _ => 0,
+    }
+}
+
+/// Whether the output is a pipe whose reader has seen enough, as `head` does.
+fn reader_has_left(error: &anyhow::Error) -> bool {
+    use ohun::text::Error::Write;
+    let cause = match (error.downcast_ref(), error.downcast_ref()) {
+        (Some(ohun::Error::Text(Write(cause))), _) | (_, Some(Write(cause))) => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

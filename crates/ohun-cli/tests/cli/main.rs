@@ -1,0 +1,75 @@
+//! Runs the program as its users do.
+
+mod recipes;
+mod restore;
+mod text;
+mod train;
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Child, Command, Output, Stdio};
+
+/// Model-written sentences that no speaker has checked.
+const MARKED: &str = "ọkọ̀ náà ti dé\nọkọ mi ti dé\nmo lọ sí oko\nàwọn ọmọ lọ sí ọjà\n";
+
+/// An empty folder to run the program in.
+struct Desk(tempfile::TempDir);
+
+impl Desk {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn with(self, name: &str, bytes: impl AsRef<[u8]>) -> Self {
+        fs::write(self.path(name), bytes).unwrap();
+        self
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn files(&self) -> usize {
+        fs::read_dir(self.0.path()).unwrap().count()
+    }
+
+    fn start(&self, arguments: &str) -> Child {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ohun"));
+        command.args(arguments.split_whitespace()).current_dir(&self.0).env_remove("OHUN_DATA");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
+    fn run(&self, arguments: &str, input: &str) -> Output {
+        let mut child = self.start(arguments);
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        child.wait_with_output().unwrap()
+    }
+
+    /// The output of a command that succeeds.
+    fn output(&self, arguments: &str, input: &str) -> String {
+        let output = self.run(arguments, input);
+        assert!(
+            output.status.success(),
+            "{arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Checks that a command fails with one line that holds `message`.
+    fn refuses(&self, arguments: &str, message: &str) {
+        let output = self.run(arguments, "");
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(
+            (output.status.code(), said.lines().count()),
+            (Some(2), 1),
+            "{arguments}: {said}"
+        );
+        assert!(said.contains(message), "{arguments}: {said}");
+    }
+}

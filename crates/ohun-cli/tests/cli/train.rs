@@ -1,0 +1,60 @@
+use std::thread::sleep;
+use std::time::Duration;
+
+use crate::{Desk, MARKED};
+
+#[test]
+fn a_trained_model_restores() {
+    let desk = Desk::new().with("marked.txt", MARKED);
+    for options in
+        ["", "--engine ngram", "--engine ngram --unit letter --smoothing kneser-ney --order 6"]
+    {
+        desk.output(&format!("train restorer -l yor --train marked.txt --out model {options}"), "");
+        assert_eq!(
+            desk.output("restore --model model", "oko naa ti de"),
+            "ọkọ̀ náà ti dé",
+            "{options}"
+        );
+        assert!(desk.output("models model", "").contains("marked.txt: 17 words"));
+        assert_eq!(desk.files(), 2);
+    }
+}
+
+#[test]
+fn a_killed_run_resumes_to_the_same_model() {
+    let desk = Desk::new().with("marked.txt", MARKED.repeat(50));
+    let train = "train restorer -l yor --train marked.txt --epochs 20";
+    let mut child = desk.start(&format!("{train} --out killed --checkpoint-every 0"));
+    while !desk.path("killed.checkpoint").exists() {
+        assert!(child.try_wait().unwrap().is_none());
+        sleep(Duration::from_millis(2));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+
+    let resumed = desk.run(&format!("{train} --out killed"), "");
+    assert!(String::from_utf8(resumed.stderr).unwrap().starts_with("resuming"));
+    desk.output(&format!("{train} --out whole"), "");
+    assert!(desk.read("killed") == desk.read("whole"));
+}
+
+#[test]
+fn a_run_that_cannot_work_is_refused_at_once() {
+    let desk =
+        Desk::new().with("marked.txt", MARKED).with("empty.txt", "").with("bare.txt", "mo lo");
+    for (options, message) in [
+        ("--train empty.txt --out model", "empty.txt holds no words"),
+        ("--train empty.txt --out model --engine ngram", "empty.txt holds no words"),
+        ("--train bare.txt --out model", "bare.txt holds no Yorùbá marks"),
+        ("--train gone.txt --out model", "cannot read gone.txt"),
+        ("--train marked.txt --out gone/model", "cannot write gone/model"),
+        ("--train marked.txt --out ./marked.txt", "would replace the text"),
+        ("--train marked.txt --out model --order 4", "need --engine ngram"),
+        ("--train marked.txt --out model --epochs 0", "at least one epoch"),
+        ("--train marked.txt --out model --learning-rate NaN", "learning rate"),
+        ("--train marked.txt --out model --engine ngram --order 9", "from 1 to 8"),
+    ] {
+        desk.refuses(&format!("train restorer -l yor {options}"), message);
+    }
+    assert_eq!((desk.files(), desk.read("marked.txt")), (3, MARKED.into()));
+}

@@ -1,0 +1,41 @@
+use std::io;
+use std::path::PathBuf;
+
+/// Why a recipe could not be read or run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The recipe is not valid.
+    #[error("{path}: {fault}")]
+    Recipe {
+        /// The recipe's file.
+        path: PathBuf,
+        /// What is wrong with it.
+        fault: String,
+    },
+    /// A file that the recipe names does not exist.
+    #[error("{0} does not exist; give the data folder with --data or OHUN_DATA")]
+    MissingData(PathBuf),
+    /// A result could not be written.
+    #[error("cannot write {path}: {cause}")]
+    Write {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system reported.
+        cause: io::Error,
+    },
+    /// A text could not be read.
+    #[error(transparent)]
+    Text(#[from] ohun::text::Error),
+    /// A model could not be trained, saved or run.
+    #[error(transparent)]
+    Model(#[from] ohun::Error),
+    /// A text could not be scored.
+    #[error("cannot score {name}: {cause}")]
+    Score {
+        /// The text.
+        name: String,
+        /// Why not.
+        cause: ohun_score::Error,
+    },
+}

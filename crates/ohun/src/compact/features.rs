@@ -1,0 +1,172 @@
+//! The hashed features of tokens, spellings and letters. Stored models depend on all of this.
+
+use ohun_text::{Form, Marks, Orthography};
+
+use super::network::Sizes;
+use crate::engine::Item;
+use crate::hash::{self, mix, mix_forms};
+
+/// The first features of a token name the word. Two rows make a collision of both unlikely.
+#[cfg(feature = "train")]
+pub(super) const IDENTITY_FEATURES: usize = 2;
+/// The longest prefix or suffix, and the length of inner runs.
+const AFFIX: usize = 4;
+/// Windows around a letter, as the bare letters before and after it.
+const BARE_WINDOWS: [(usize, usize); 10] =
+    [(0, 0), (0, 1), (0, 2), (0, 3), (1, 1), (1, 2), (1, 4), (2, 1), (2, 3), (3, 2)];
+/// Windows whose left side carries the marks that have been chosen.
+const MARKED_WINDOWS: [(usize, usize); 8] =
+    [(1, 0), (2, 0), (3, 0), (4, 0), (2, 1), (2, 2), (4, 1), (5, 2)];
+/// Stands for the places beyond the ends of a word.
+const EDGE: Form = Form(u16::MAX);
+
+/// Keeps the hashes of different kinds of feature apart.
+#[derive(Clone, Copy)]
+#[repr(u64)]
+enum Kind {
+    Identity = 100,
+    SecondIdentity,
+    Shape,
+    Prefix,
+    Suffix,
+    Inner,
+    Spelling,
+    MarkSet,
+    FirstMarks,
+    LastMarks,
+    Melody,
+    BareWindow,
+    MarkedWindow,
+    Position,
+    TypedLetter,
+}
+
+impl Kind {
+    #[inline]
+    fn of(self, value: u64) -> u64 {
+        mix(self as u64, value)
+    }
+}
+
+/// Finds the table rows for one orthography and one size of network.
+#[derive(Clone, Copy)]
+pub(super) struct Features<'a> {
+    pub orthography: &'a Orthography,
+    pub sizes: &'a Sizes,
+}
+
+impl Features<'_> {
+    /// A token: the bare word, its shape, its affixes and inner runs, and the marks that it has.
+    pub fn token(self, item: &Item, typed: &[Form], rows: &mut Vec<u32>) {
+        let mut push = |hash| rows.push(hash::slot(hash, self.sizes.word_rows) as u32);
+        push(Kind::Identity.of(item.key));
+        push(Kind::SecondIdentity.of(item.key));
+        push(mix(
+            mix(Kind::Shape.of(item.kind as u64), item.case as u64),
+            typed.len().min(8) as u64,
+        ));
+
+        let plain = |form: &Form| self.orthography.plain(*form);
+        let (mut prefix, mut suffix) = (Kind::Prefix as u64, Kind::Suffix as u64);
+        for (first, last) in typed.iter().zip(typed.iter().rev()).take(AFFIX) {
+            prefix = mix_forms(prefix, [plain(first)]);
+            suffix = mix_forms(suffix, [plain(last)]);
+            push(prefix);
+            push(suffix);
+        }
+        for run in typed.windows(AFFIX).take(typed.len().saturating_sub(AFFIX)).skip(1) {
+            push(mix_forms(Kind::Inner as u64, run.iter().map(plain)));
+        }
+
+        let marks = self.orthography.marks_in(typed);
+        if !marks.is_empty() {
+            push(mix_forms(Kind::Spelling as u64, typed.iter().copied()));
+            push(Kind::MarkSet.of(marks.0.into()));
+            self.ends(typed.iter().copied()).into_iter().for_each(push);
+        }
+    }
+
+    /// The one feature of a token that training hides.
+    #[cfg(feature = "train")]
+    pub fn mask(self) -> u32 {
+        hash::slot(Kind::Shape.of(u64::MAX), self.sizes.word_rows) as u32
+    }
+
+    /// A whole spelling of `typed`: itself, its pattern of marks, and the kinds of mark it adds.
+    pub fn spelling(
+        self,
+        spelling: impl Iterator<Item = Form> + Clone,
+        typed: &[Form],
+        rows: &mut Vec<u32>,
+    ) {
+        let marks = |form: Form| self.orthography.marks(form);
+        let (mut added, mut melody) = (Marks::NONE, Kind::Melody as u64);
+        for (form, &typed) in spelling.clone().zip(typed) {
+            added = added | marks(form).without(marks(typed));
+            if self.orthography.takes_marks(form) {
+                melody = mix(melody, marks(form).0.into());
+            }
+        }
+        let had = self.orthography.marks_in(typed);
+        let identity = hash::spelling(spelling.clone());
+        let [first, last] = self.ends(spelling);
+        let hashes = [
+            Kind::Identity.of(identity),
+            Kind::SecondIdentity.of(identity),
+            mix(Kind::MarkSet.of(added.0.into()), had.0.into()),
+            melody,
+            first,
+            last,
+        ];
+        rows.extend(hashes.map(|hash| hash::slot(hash, self.sizes.spelling_rows) as u32));
+    }
+
+    /// The letter of `typed` that follows `chosen`, the forms of the letters before it.
+    pub fn letter(self, chosen: &[Form], typed: &[Form], rows: &mut Vec<u32>) {
+        let mut push = |hash| rows.push(hash::slot(hash, self.sizes.letter_rows) as u32);
+        let at = chosen.len();
+        let bare = |at: usize| typed.get(at).map_or(EDGE, |&form| self.orthography.plain(form));
+        let marked = |at: usize| chosen.get(at).copied().unwrap_or(EDGE);
+
+        // Each window joins a hash of its left side to a hash of the letter and its right side.
+        let (mut right, mut bare_left, mut marked_left) = ([0; 6], [0; 6], [0; 6]);
+        (bare_left[0], marked_left[0]) = (Kind::BareWindow as u64, Kind::MarkedWindow as u64);
+        right[0] = hash::spelling([bare(at)]);
+        for reach in 1..right.len() {
+            right[reach] = mix_forms(right[reach - 1], [bare(at + reach)]);
+            bare_left[reach] = mix_forms(bare_left[reach - 1], [bare(at.wrapping_sub(reach))]);
+            marked_left[reach] =
+                mix_forms(marked_left[reach - 1], [marked(at.wrapping_sub(reach))]);
+        }
+        BARE_WINDOWS.iter().for_each(|&(l, r)| push(mix(bare_left[l], right[r])));
+        MARKED_WINDOWS.iter().for_each(|&(l, r)| push(mix(marked_left[l], right[r])));
+
+        let mut melody = Kind::Melody as u64;
+        for &form in chosen.iter().rev().filter(|&&form| self.orthography.takes_marks(form)).take(3)
+        {
+            melody = mix(melody, self.orthography.marks(form).0.into());
+            push(melody);
+        }
+        push(mix(Kind::Position.of(at.min(4) as u64), (typed.len() - at).min(6) as u64));
+        let had = self.orthography.marks_in(typed);
+        push(mix_forms(Kind::TypedLetter.of(had.0.into()), [typed[at]]));
+    }
+
+    /// The marks of the first and the last marked letter, each with its distance from that end.
+    fn ends(self, spelling: impl Iterator<Item = Form>) -> [u64; 2] {
+        let (mut first, mut last, mut since_last) = (None, Marks::NONE, 0);
+        for (at, form) in (0..).zip(spelling) {
+            let marks = self.orthography.marks(form);
+            since_last += 1;
+            if !marks.is_empty() {
+                first.get_or_insert((marks, at));
+                (last, since_last) = (marks, 0);
+            }
+        }
+        let (first, before_first) = first.unwrap_or((Marks::NONE, 0));
+        [
+            mix(Kind::FirstMarks.of(first.0.into()), before_first.min(2)),
+            mix(Kind::LastMarks.of(last.0.into()), since_last.min(2)),
+        ]
+    }
+}

@@ -1,0 +1,166 @@
+//! The compact engine: a BiLSTM weighs each word's spellings, and a word trigram joins them up.
+
+mod features;
+mod network;
+mod reading;
+#[cfg(feature = "train")]
+pub(crate) mod train;
+
+use ohun_neural::{Int8, Jagged, Matrix, softmax};
+use ohun_store::{Archive, Error};
+use ohun_text::{Form, Orthography};
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Candidates, Engine, Passage, likeliest_spellings};
+use crate::lexicon::Lexicon;
+use crate::lm::{LanguageModel, Lattice};
+use features::Features;
+pub use network::Sizes;
+use network::{Network, Options};
+use reading::{Reading, Readings};
+
+/// A spelling with less probability than this is not worth the language model's time.
+const NEGLIGIBLE: f32 = 0.001;
+/// The spellings that are tried for a rare word, letter by letter.
+const PROPOSALS: usize = 4;
+
+/// The probability that the right spelling is among the candidates at all, for a word that the
+/// training text has and for one that it lacks.
+const SEEN_TRUST: f32 = 0.97;
+const UNSEEN_TRUST: f32 = 0.75;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Config {
+    sizes: Sizes,
+    /// The powers that the network's and the trigram's probabilities are raised to.
+    network_weight: f32,
+    trigram_weight: f32,
+    /// A word that was seen more often than this is not spelt letter by letter.
+    rare: f32,
+}
+
+pub(crate) struct Compact {
+    orthography: Orthography,
+    config: Config,
+    network: Network,
+    weights: Int8,
+    lexicon: Lexicon,
+    trigram: LanguageModel,
+}
+
+impl Compact {
+    pub fn load(
+        config: Config,
+        orthography: Orthography,
+        archive: &Archive,
+    ) -> Result<Self, Error> {
+        if !config.sizes.are_valid() {
+            return Err(Error::Section("restorer".to_owned()));
+        }
+        let network = Network::new(config.sizes, orthography.form_count(), 0.0);
+        Ok(Self {
+            weights: Int8::load(&network.blueprint, archive)?,
+            lexicon: Lexicon::load(archive, &orthography)?,
+            trigram: LanguageModel::load(archive, config.trigram_weight)?,
+            orthography,
+            config,
+            network,
+        })
+    }
+
+    fn features(&self) -> Features<'_> {
+        Features { orthography: &self.orthography, sizes: &self.config.sizes }
+    }
+
+    /// The network's candidates for a passage whose open words are `words`. Each token's typed
+    /// spelling comes first.
+    fn propose(&self, passage: &Passage, words: &[Reading], readings: &Readings) -> Candidates {
+        let (mut candidates, mut words) = (Candidates::new(passage), words.iter());
+        for token in 0..passage.len() {
+            candidates.add_typed(passage, f32::from(!passage.is_open(token)));
+            if let Some(word) = passage.is_open(token).then(|| words.next()).flatten() {
+                let mut share = 1.0;
+                if let Some(row) = word.letter_context {
+                    // Spelling a word out counts for as much as having seen it once.
+                    share = word.count / (word.count + 1.0);
+                    for (spelling, weight) in
+                        self.spell(&readings.letter_contexts, row, passage.letters(token))
+                    {
+                        candidates.add(spelling, (1.0 - share) * weight);
+                    }
+                }
+                let attested = &readings.attested[word.attested.clone()];
+                for &(entry, weight) in attested.iter().filter(|(_, weight)| *weight >= NEGLIGIBLE)
+                {
+                    candidates.add(self.lexicon.spelling(entry), share * weight);
+                }
+                if attested.is_empty() {
+                    candidates.add_typed(passage, f32::MIN_POSITIVE);
+                }
+            }
+            candidates.end_token();
+            for option in
+                candidates.of_mut(token).iter_mut().filter(|o| o.weight != 0.0 && o.weight != 1.0)
+            {
+                option.weight = option.weight.powf(self.config.network_weight);
+            }
+        }
+        candidates
+    }
+
+    /// The likeliest spellings of a rare word, which has this row of `contexts`.
+    fn spell(&self, contexts: &Matrix, row: u32, typed: &[Form]) -> Vec<(Vec<Form>, f32)> {
+        likeliest_spellings(&self.orthography, typed, PROPOSALS, |so_far, forms| {
+            if forms.len() == 1 {
+                return vec![1.0; so_far.len()];
+            }
+            let bags = forms.iter().map(|form| [form.0.into()]).collect();
+            let (mut letters, mut options) =
+                (Jagged::default(), Options { bags, pairs: Vec::new() });
+            for (chosen, letter) in so_far.iter().zip(0..) {
+                letters.push_with(|rows| self.features().letter(chosen, typed, rows));
+                options.pairs.extend((0..forms.len() as u32).map(|form| [letter, form]));
+            }
+            let words = vec![row; so_far.len()];
+            let Ok(scores) =
+                self.network.form_scores(&self.weights, contexts, &words, &letters, &options);
+            let mut scores = scores.into_values();
+            scores.chunks_exact_mut(forms.len()).for_each(softmax);
+            scores
+        })
+    }
+}
+
+impl Engine for Compact {
+    fn orthography(&self) -> &Orthography {
+        &self.orthography
+    }
+
+    fn weigh(&self, passages: &[Passage]) -> Vec<Candidates> {
+        let readings = Readings::new(self, passages);
+        let (mut words, mut lattice) = (&readings.words[..], Lattice::default());
+        let weigh = |passage: &Passage| {
+            let open = || (0..passage.len()).filter(|&token| passage.is_open(token));
+            let own;
+            (own, words) = words.split_at(open().count());
+            let mut candidates = self.propose(passage, own, &readings);
+            lattice.decode(&self.trigram, &mut candidates, |state, _, candidate| {
+                let (probability, next) = self.trigram.advance(state, candidate.symbol);
+                (probability.into(), next)
+            });
+            for (token, word) in open().zip(own) {
+                let trust = if word.count == 0.0 { UNSEEN_TRUST } else { SEEN_TRUST };
+                let options = candidates.of_mut(token);
+                options.iter_mut().for_each(|option| option.weight *= trust * (1.0 - word.foreign));
+                options[0].weight += word.foreign;
+            }
+            candidates
+        };
+        passages.iter().map(weigh).collect()
+    }
+}
+
+/// What a spelling's count adds to the network's score for it.
+fn prior(count: f32) -> f32 {
+    count.ln()
+}

@@ -1,0 +1,204 @@
+//! The compact network, written once for training and inference.
+
+use ohun_neural::{Backend, BiLstm, Blueprint, Jagged, Linear, Precision, Steps, Table, TableKind};
+use serde::{Deserialize, Serialize};
+
+/// The sizes of a compact network.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Sizes {
+    /// The width of a token's embedding.
+    pub embedding: usize,
+    /// The LSTM's units in each direction.
+    pub hidden: usize,
+    /// The LSTM's layers.
+    pub layers: usize,
+    /// The width of the vectors that spellings and letters are scored with.
+    pub query: usize,
+    /// The rows that the features of tokens are hashed into.
+    pub word_rows: usize,
+    /// The rows that the features of whole spellings are hashed into.
+    pub spelling_rows: usize,
+    /// The rows that the features of single letters are hashed into.
+    pub letter_rows: usize,
+}
+
+impl Default for Sizes {
+    fn default() -> Self {
+        Self {
+            embedding: 96,
+            hidden: 144,
+            layers: 2,
+            query: 64,
+            word_rows: 32_768,
+            spelling_rows: 16_384,
+            letter_rows: 20_480,
+        }
+    }
+}
+
+impl Sizes {
+    /// Whether a network can have these sizes.
+    pub(crate) fn are_valid(&self) -> bool {
+        let is_width = |width: &usize| (2..=2048).contains(width) && width.is_multiple_of(2);
+        let rows = [self.word_rows, self.spelling_rows, self.letter_rows];
+        [self.embedding, self.hidden, self.query].iter().all(is_width)
+            && rows.iter().all(|rows| (1..=1 << 22).contains(rows))
+            && (1..=8).contains(&self.layers)
+    }
+}
+
+/// Options that queries choose among. Each is a bag of rows of one table.
+#[derive(Default)]
+pub(super) struct Options {
+    pub bags: Jagged<u32>,
+    /// The query and the bag of each score that is wanted.
+    pub pairs: Vec<[u32; 2]>,
+}
+
+/// The name of the table of word features, which taggers share.
+pub(crate) const WORDS: &str = "words";
+
+/// The layers that put tokens in their context.
+pub(crate) struct Encoder {
+    /// Each LSTM, and the layer that narrows its output to the width of an embedding.
+    layers: Vec<(BiLstm, Linear)>,
+    dropout: f32,
+}
+
+impl Encoder {
+    /// Declares the layers, with names that start with `prefix`.
+    pub fn new(plan: &mut Blueprint, prefix: &str, sizes: Sizes, dropout: f32) -> Self {
+        let Sizes { embedding, hidden, layers, .. } = sizes;
+        let layer = |n: usize| {
+            let lstm = plan.bilstm(&format!("{prefix}layer.{n}"), embedding, hidden);
+            (lstm, plan.linear(&format!("{prefix}layer.{n}.output"), 2 * hidden, embedding))
+        };
+        Self { layers: (0..layers).map(layer).collect(), dropout }
+    }
+
+    /// A vector for each token in its context. `tokens` gives each token's row of `embedded`.
+    ///
+    /// Each layer adds to the token's embedding, so a layer's input is as narrow as that is.
+    pub fn context<B: Backend>(
+        &self,
+        b: &B,
+        embedded: B::Matrix,
+        tokens: &[u32],
+        steps: &Steps,
+    ) -> Result<B::Matrix, B::Error> {
+        let layer = |&(lstm, output): &(BiLstm, Linear), x: &B::Matrix, rows: &[u32]| {
+            b.linear(output, &b.dropout(b.bilstm(lstm, x, rows, steps)?, self.dropout)?)
+        };
+        let embedded = b.dropout(b.normalize(embedded)?, self.dropout)?;
+        let first = layer(&self.layers[0], &embedded, tokens)?;
+        let mut x = b.normalize(b.add(first, &b.gather(&embedded, tokens)?)?)?;
+        let each: Vec<u32> = (0..tokens.len() as u32).collect();
+        for weights in &self.layers[1..] {
+            x = b.normalize(b.add(layer(weights, &x, &each)?, &x)?)?;
+        }
+        Ok(x)
+    }
+}
+
+pub(super) struct Network {
+    pub blueprint: Blueprint,
+    words: Table,
+    encoder: Encoder,
+    word_query: Linear,
+    letter_query: Linear,
+    spellings: Table,
+    letters: Table,
+    /// A row for each form of the orthography.
+    forms: Table,
+    /// A row for words of the language, and one for foreign words.
+    languages: Table,
+    dropout: f32,
+}
+
+impl Network {
+    pub fn new(sizes: Sizes, forms: usize, dropout: f32) -> Self {
+        let Sizes { embedding, query, .. } = sizes;
+        let mut plan = Blueprint::default();
+        let mut table = |name, rows, width, precision| {
+            plan.table(name, rows, width, precision, TableKind::Dense)
+        };
+        Self {
+            words: table(WORDS, sizes.word_rows, embedding, Precision::Nibble),
+            spellings: table("spellings", sizes.spelling_rows, query, Precision::Nibble),
+            letters: table("letters", sizes.letter_rows, query, Precision::Nibble),
+            forms: table("forms", forms, query, Precision::Byte),
+            languages: table("languages", 2, query, Precision::Byte),
+            encoder: Encoder::new(&mut plan, "", sizes, dropout),
+            word_query: plan.linear("word_query", embedding, query),
+            letter_query: plan.linear("letter_query", embedding, query),
+            dropout,
+            blueprint: plan,
+        }
+    }
+
+    /// A vector for each token in its context. `tokens` gives each token's bag of `features`.
+    pub fn context<B: Backend>(
+        &self,
+        b: &B,
+        features: &Jagged<u32>,
+        tokens: &[u32],
+        steps: &Steps,
+    ) -> Result<B::Matrix, B::Error> {
+        self.encoder.context(b, b.embed(self.words, features)?, tokens, steps)
+    }
+
+    /// For each token, the vector that its spellings and its language are scored with.
+    pub fn word_queries<B: Backend>(
+        &self,
+        b: &B,
+        context: &B::Matrix,
+    ) -> Result<B::Matrix, B::Error> {
+        b.linear(self.word_query, context)
+    }
+
+    /// Scores whole spellings.
+    pub fn spelling_scores<B: Backend>(
+        &self,
+        b: &B,
+        queries: &B::Matrix,
+        options: &Options,
+    ) -> Result<B::Matrix, B::Error> {
+        b.dot(queries, &b.embed(self.spellings, &options.bags)?, &options.pairs)
+    }
+
+    /// Two scores for each of `tokens`: as a word of the language, and as a foreign word.
+    pub fn language_scores<B: Backend>(
+        &self,
+        b: &B,
+        queries: &B::Matrix,
+        tokens: &[u32],
+    ) -> Result<B::Matrix, B::Error> {
+        let pairs: Vec<_> = tokens.iter().flat_map(|&token| [[token, 0], [token, 1]]).collect();
+        b.dot(queries, &b.embed(self.languages, &[[0], [1]].into_iter().collect())?, &pairs)
+    }
+
+    /// For each of `tokens`, what its context says about its letters.
+    pub fn letter_contexts<B: Backend>(
+        &self,
+        b: &B,
+        context: &B::Matrix,
+        tokens: &[u32],
+    ) -> Result<B::Matrix, B::Error> {
+        b.linear(self.letter_query, &b.gather(context, tokens)?)
+    }
+
+    /// Scores the forms of letters, given each letter's row of `contexts` and its features.
+    pub fn form_scores<B: Backend>(
+        &self,
+        b: &B,
+        contexts: &B::Matrix,
+        words: &[u32],
+        letters: &Jagged<u32>,
+        options: &Options,
+    ) -> Result<B::Matrix, B::Error> {
+        let sums = b.add(b.embed(self.letters, letters)?, &b.gather(contexts, words)?)?;
+        let queries = b.dropout(b.relu(sums)?, self.dropout)?;
+        b.dot(&queries, &b.embed(self.forms, &options.bags)?, &options.pairs)
+    }
+}

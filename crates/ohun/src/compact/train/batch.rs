@@ -1,0 +1,210 @@
+//! Turns examples into the network's inputs, and those into a loss.
+
+use fastrand::Rng;
+use ohun_neural::train::ops::{Choice, cross_entropy};
+use ohun_neural::train::{Graph, Tensor, TensorError};
+use ohun_neural::{Backend, Jagged, Steps};
+use ohun_text::Form;
+
+use super::example::{Example, Lesson};
+use crate::compact::features::{Features, IDENTITY_FEATURES};
+use crate::compact::network::{Network, Options};
+use crate::compact::prior;
+use crate::engine::Item;
+use crate::lexicon::Lexicon;
+
+/// The share of words that are masked altogether, and must be picked out from the batch's other
+/// masked words. Every word of the text then teaches something, and not only the ambiguous ones.
+const MASKED: f32 = 0.15;
+/// What that loss is multiplied by.
+const MASKED_WEIGHT: f64 = 0.5;
+/// The share of a token's features, and of a letter's, that are dropped.
+const TOKEN_DROPOUT: f32 = 0.1;
+const LETTER_DROPOUT: f32 = 0.25;
+/// A word that was seen more often than this is spelt out only now and then.
+const RARE: f32 = 6.0;
+
+/// The inputs and the right answers of one pass.
+#[derive(Default)]
+pub(super) struct Batch {
+    lengths: Vec<usize>,
+    tokens: Jagged<u32>,
+    /// The tokens that are words, and whether each is foreign.
+    words: Vec<u32>,
+    languages: Vec<Choice>,
+    spelling_options: Options,
+    priors: Vec<f32>,
+    spellings: Vec<Choice>,
+    /// The masked tokens, each with its spelling's bag in `masked_bags`.
+    masked: Vec<[u32; 2]>,
+    masked_bags: Jagged<u32>,
+    /// The tokens that are spelt out, and for each of their letters, which of those it is in.
+    spelt: Vec<u32>,
+    letter_words: Vec<u32>,
+    letters: Jagged<u32>,
+    form_options: Options,
+    forms: Vec<Choice>,
+}
+
+/// Fills a [`Batch`].
+pub(super) struct Batcher<'a> {
+    pub features: Features<'a>,
+    pub lexicon: &'a Lexicon,
+    pub batch: Batch,
+}
+
+impl Batcher<'_> {
+    pub fn add(&mut self, example: &Example<'_>, rng: &mut Rng) {
+        let lexicon = self.lexicon;
+        self.batch.lengths.push(example.typed.len());
+        for (token, (item, &lesson)) in
+            example.typed.items().iter().zip(&example.lessons).enumerate()
+        {
+            let (row, typed) = (self.batch.tokens.len() as u32, example.typed.letters(token));
+            let entries: Vec<_> =
+                lexicon.completions(self.features.orthography, item.key, typed).collect();
+            let count: f32 = entries.iter().map(|&entry| lexicon.count(entry)).sum();
+            if let Lesson::Spelling(gold @ [_, ..]) = lesson
+                && rng.f32() < MASKED
+            {
+                self.add_masked(row, gold);
+                self.add_spellings(row, typed, gold, &entries);
+                continue;
+            }
+            // A word that was seen once hides its identity half of the time, so that the network
+            // learns what to make of words that it has not seen.
+            let hides = !typed.is_empty() && rng.f32() * (1.0 + count.max(1.0)) < 1.0;
+            self.add_token(item, typed, hides, rng);
+            if typed.is_empty() {
+                continue;
+            }
+
+            let options = 2 * self.batch.words.len()..2 * self.batch.words.len() + 2;
+            let answer = usize::from(matches!(lesson, Lesson::Foreign));
+            self.batch.words.push(row);
+            self.batch.languages.push(Choice { options, answer });
+            if let Lesson::Spelling(gold) = lesson {
+                self.add_spellings(row, typed, gold, &entries);
+                if rng.f32() * count <= RARE {
+                    self.add_letters(row, typed, gold, rng);
+                }
+            }
+        }
+    }
+
+    fn add_token(&mut self, item: &Item, typed: &[Form], hides: bool, rng: &mut Rng) {
+        let mut rows = Vec::new();
+        self.features.token(item, typed, &mut rows);
+        let shown = &rows[if hides { IDENTITY_FEATURES } else { 0 }..];
+        self.batch.tokens.push(drop_some(shown, TOKEN_DROPOUT, rng));
+    }
+
+    fn add_masked(&mut self, row: u32, gold: &[Form]) {
+        let Batch { tokens, masked, masked_bags, .. } = &mut self.batch;
+        tokens.push([self.features.mask()]);
+        let mut rows = Vec::new();
+        self.features.spelling(gold.iter().copied(), gold, &mut rows);
+        let known = masked_bags.iter().position(|bag| bag == rows);
+        masked.push([row, known.unwrap_or(masked_bags.len()) as u32]);
+        if known.is_none() {
+            masked_bags.push(rows);
+        }
+    }
+
+    fn add_spellings(&mut self, row: u32, typed: &[Form], gold: &[Form], entries: &[usize]) {
+        let is_gold = |&entry: &usize| self.lexicon.spelling(entry).eq(gold.iter().copied());
+        let Some(answer) = entries.iter().position(is_gold).filter(|_| entries.len() > 1) else {
+            return;
+        };
+        let Options { bags, pairs } = &mut self.batch.spelling_options;
+        let options = pairs.len()..pairs.len() + entries.len();
+        for &entry in entries {
+            pairs.push([row, bags.len() as u32]);
+            bags.push_with(|rows| {
+                self.features.spelling(self.lexicon.spelling(entry), typed, rows)
+            });
+            self.batch.priors.push(prior(self.lexicon.count(entry)));
+        }
+        self.batch.spellings.push(Choice { options, answer });
+    }
+
+    fn add_letters(&mut self, row: u32, typed: &[Form], gold: &[Form], rng: &mut Rng) {
+        let (batch, mut rows) = (&mut self.batch, Vec::new());
+        for (at, &letter) in typed.iter().enumerate() {
+            let forms: Vec<Form> = self.features.orthography.completions(letter).collect();
+            let Some(answer) =
+                forms.iter().position(|&f| f == gold[at]).filter(|_| forms.len() > 1)
+            else {
+                continue;
+            };
+            let Options { bags, pairs } = &mut batch.form_options;
+            let options = pairs.len()..pairs.len() + forms.len();
+            for form in forms {
+                pairs.push([batch.letters.len() as u32, bags.len() as u32]);
+                bags.push([form.0.into()]);
+            }
+            rows.clear();
+            self.features.letter(&gold[..at], typed, &mut rows);
+            batch.letters.push(drop_some(&rows, LETTER_DROPOUT, rng));
+            batch.letter_words.push(batch.spelt.len() as u32);
+            batch.forms.push(Choice { options, answer });
+        }
+        batch.spelt.push(row);
+    }
+}
+
+fn drop_some(rows: &[u32], rate: f32, rng: &mut Rng) -> impl Iterator<Item = u32> {
+    rows.iter().copied().filter(move |_| rng.f32() >= rate)
+}
+
+impl Batch {
+    /// `weight` times the sum of all the losses, if the batch holds a word.
+    pub fn loss(
+        self,
+        network: &Network,
+        graph: &Graph<'_>,
+        weight: f64,
+    ) -> Result<Option<Tensor>, TensorError> {
+        if self.words.is_empty() {
+            return Ok(None);
+        }
+        let each: Vec<u32> = (0..self.tokens.len() as u32).collect();
+        let context = network.context(graph, &self.tokens, &each, &Steps::new(self.lengths))?;
+        let queries = network.word_queries(graph, &context)?;
+        let scores = network.language_scores(graph, &queries, &self.words)?;
+        let mut loss = cross_entropy(&scores, self.languages)?;
+        if !self.spellings.is_empty() {
+            let scores = network.spelling_scores(graph, &queries, &self.spelling_options)?;
+            let priors = Tensor::from_vec(self.priors, scores.shape(), scores.device())?;
+            loss =
+                graph.add(loss, &cross_entropy(&graph.add(scores, &priors)?, self.spellings)?)?;
+        }
+        if self.masked_bags.len() > 1 {
+            let count = self.masked_bags.len();
+            let pairs = self
+                .masked
+                .iter()
+                .flat_map(|&[row, _]| (0..count as u32).map(move |bag| [row, bag]));
+            let choices = self.masked.iter().zip(0..).map(|(&[_, bag], n)| Choice {
+                options: n * count..(n + 1) * count,
+                answer: bag as usize,
+            });
+            let options = Options { pairs: pairs.collect(), bags: self.masked_bags };
+            let scores = network.spelling_scores(graph, &queries, &options)?;
+            loss =
+                graph.add(loss, &(cross_entropy(&scores, choices.collect())? * MASKED_WEIGHT)?)?;
+        }
+        if !self.forms.is_empty() {
+            let contexts = network.letter_contexts(graph, &context, &self.spelt)?;
+            let scores = network.form_scores(
+                graph,
+                &contexts,
+                &self.letter_words,
+                &self.letters,
+                &self.form_options,
+            )?;
+            loss = graph.add(loss, &cross_entropy(&scores, self.forms)?)?;
+        }
+        Ok(Some((loss * weight)?))
+    }
+}

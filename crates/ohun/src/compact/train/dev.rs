@@ -1,0 +1,73 @@
+//! Measures the engine on dev text, and fits the weights that blend its two models.
+
+use ohun_store::{Archive, Error};
+use ohun_text::Orthography;
+use rayon::prelude::*;
+
+use super::example::Example;
+use crate::compact::{Compact, Config};
+use crate::engine::{Engine, Passage};
+
+/// The powers that are tried for the network's probabilities and for the trigram's.
+const NETWORK_WEIGHTS: [f32; 3] = [0.45, 0.6, 0.8];
+const TRIGRAM_WEIGHTS: [f32; 4] = [0.15, 0.3, 0.45, 0.6];
+/// Added to the right spelling's probability, so that slips in the dev text do not rule the loss.
+const SLIP: f32 = 0.02;
+
+/// Marked passages, to be restored from bare.
+pub(super) struct Dev<'a> {
+    pub orthography: &'a Orthography,
+    pub passages: Vec<&'a Passage>,
+}
+
+/// Means over the dev words.
+pub(super) struct Measures {
+    pub accuracy: f64,
+    pub loss: f64,
+}
+
+impl Dev<'_> {
+    pub fn measure(&self, config: Config, archive: &Archive) -> Result<Measures, Error> {
+        let engine = Compact::load(config, self.orthography.clone(), archive)?;
+        let words: Vec<_> =
+            self.passages.par_chunks(64).flat_map_iter(|gold| self.judge(&engine, gold)).collect();
+        let count = words.len().max(1) as f64;
+        Ok(Measures {
+            accuracy: words.iter().filter(|&&(is_right, _)| is_right).count() as f64 / count,
+            loss: words.iter().map(|&(_, weight)| -f64::from(weight + SLIP).ln()).sum::<f64>()
+                / count,
+        })
+    }
+
+    /// `config` with the weights under which the dev text is likeliest. Fitting the loss, rather
+    /// than accuracy, also makes the confidences honest.
+    pub fn fit_blend(&self, config: Config, archive: &Archive) -> Result<Config, Error> {
+        let mut best = (f64::INFINITY, config);
+        for network_weight in NETWORK_WEIGHTS {
+            for trigram_weight in TRIGRAM_WEIGHTS {
+                let config = Config { network_weight, trigram_weight, ..config };
+                let loss = self.measure(config, archive)?.loss;
+                if loss < best.0 {
+                    best = (loss, config);
+                }
+            }
+        }
+        Ok(best.1)
+    }
+
+    /// For each word, whether it is restored rightly, and the right spelling's probability.
+    fn judge(&self, engine: &Compact, gold: &[&Passage]) -> Vec<(bool, f32)> {
+        let bare: Vec<_> =
+            gold.iter().map(|gold| Example::bare(self.orthography, gold).typed).collect();
+        let mut words = Vec::new();
+        for (gold, candidates) in gold.iter().zip(engine.weigh(&bare)) {
+            for token in (0..gold.len()).filter(|&token| gold.is_open(token)) {
+                let (options, symbol) = (candidates.of(token), gold.symbol(token));
+                let right = options.iter().find(|option| option.symbol == symbol);
+                let weight = right.map_or(0.0, |right| right.weight);
+                words.push((options.iter().all(|option| option.weight <= weight), weight));
+            }
+        }
+        words
+    }
+}

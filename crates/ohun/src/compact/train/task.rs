@@ -1,0 +1,158 @@
+//! Restoration as a task for the training loop.
+
+use fastrand::Rng;
+use ohun_neural::train::{Graph, Task, Tensor, TensorError, Weights, shards};
+use ohun_store::Archive;
+use ohun_text::Orthography;
+
+use super::CompactSettings;
+use super::batch::{Batch, Batcher};
+use super::dev::Dev;
+use super::example::Example;
+use crate::compact::features::Features;
+use crate::compact::network::Network;
+use crate::compact::{Config, Sizes};
+use crate::engine::Passage;
+use crate::error::Error;
+use crate::hash;
+use crate::lexicon::Lexicon;
+use crate::lm::Counts;
+use crate::train::Corpus;
+
+pub(super) const SHARDS_PER_STEP: usize = 2;
+/// A shard is closed once it holds this many tokens.
+const SHARD_TOKENS: usize = 640;
+/// The wholly foreign lines in an epoch, for each line of the language.
+const FOREIGN_LINES: f32 = 0.04;
+/// A small corpus is passed over until the weights have been updated about this often.
+const FEWEST_STEPS: usize = 1500;
+
+/// In a corpus of more tokens than this, a trigram that was seen once is not worth its space.
+const SMALL_CORPUS: usize = 300_000;
+
+/// One line of an epoch.
+pub(super) enum Line<'a> {
+    Native(&'a Passage),
+    Foreign(&'a Passage),
+}
+
+pub(super) struct Restoration<'a> {
+    pub network: Network,
+    pub config: Config,
+    orthography: &'a Orthography,
+    /// Each passage with the number of times that an epoch shows it, on average.
+    training: Vec<(&'a Passage, f32)>,
+    foreign: Vec<&'a Passage>,
+    pub dev: Dev<'a>,
+    lexicon: Lexicon,
+    /// The lexicon and the trigram, which training does not change.
+    counted: Archive,
+    fingerprint: u64,
+}
+
+impl<'a> Restoration<'a> {
+    pub fn new(corpus: &'a Corpus, settings: CompactSettings) -> Result<Self, Error> {
+        let split = corpus.split()?;
+        let counted_text = || split.training.iter().copied();
+        let lexicon = Lexicon::count_in(counted_text(), corpus.model_marked());
+        let mut counted = Archive::default();
+        lexicon.store(&mut counted);
+        store_trigram(&split.training, settings.seed, &mut counted);
+
+        let fitted = |rows: usize| rows.min(1024 + 16 * lexicon.len());
+        let sizes = Sizes {
+            word_rows: fitted(settings.sizes.word_rows),
+            spelling_rows: fitted(settings.sizes.spelling_rows),
+            letter_rows: fitted(settings.sizes.letter_rows),
+            ..settings.sizes
+        };
+        let dev = if split.dev.is_empty() {
+            counted_text().map(|line| line.0).collect()
+        } else {
+            split.dev
+        };
+        let settings_text = serde_json::to_string(&settings).expect("settings are plain numbers");
+        Ok(Self {
+            network: Network::new(sizes, corpus.orthography().form_count(), settings.dropout),
+            config: Config { sizes, network_weight: 0.6, trigram_weight: 0.45, rare: 3.0 },
+            orthography: corpus.orthography(),
+            training: split.training.into_iter().chain(corpus.model_marked()).collect(),
+            foreign: corpus.foreign().collect(),
+            dev: Dev { orthography: corpus.orthography(), passages: dev },
+            lexicon,
+            counted,
+            fingerprint: hash::mix(corpus.fingerprint(), hash::text(settings_text.chars())),
+        })
+    }
+
+    pub fn default_epochs(&self) -> usize {
+        let tokens: f32 =
+            self.training.iter().map(|(line, weight)| line.len() as f32 * weight).sum();
+        let steps = tokens / (SHARDS_PER_STEP * SHARD_TOKENS) as f32;
+        ((FEWEST_STEPS as f32 / steps) as usize).clamp(8, 100)
+    }
+
+    /// All that the engine needs in order to run with `weights`.
+    pub fn archive(&self, weights: &Weights) -> Result<Archive, TensorError> {
+        let mut archive = self.counted.clone();
+        weights.quantize(&mut archive)?;
+        Ok(archive)
+    }
+}
+
+/// Kneser-Ney has no use for a fractional count, so a light source is sampled.
+fn store_trigram(training: &[(&Passage, f32)], seed: u64, archive: &mut Archive) {
+    let (mut counts, mut rng, mut tokens) = (Counts::new(3), Rng::with_seed(seed), 0);
+    for (passage, _) in training.iter().filter(|&&(_, weight)| rng.f32() < weight) {
+        counts.add((0..passage.len()).map(|token| passage.symbol(token)), 1.0);
+        tokens += passage.len();
+    }
+    counts.store_kneser_ney(if tokens > SMALL_CORPUS { 2 } else { 1 }, archive);
+}
+
+impl<'a> Task for Restoration<'a> {
+    type Shard = Vec<Line<'a>>;
+
+    fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    fn plan(&self, rng: &mut Rng) -> Vec<Self::Shard> {
+        let mut lines = Vec::new();
+        for &(passage, weight) in &self.training {
+            lines.extend((0..(weight + rng.f32()) as usize).map(|_| Line::Native(passage)));
+        }
+        for _ in 0..(FOREIGN_LINES * lines.len() as f32).ceil() as usize {
+            lines.extend(rng.choice(&self.foreign).map(|&passage| Line::Foreign(passage)));
+        }
+        let tokens = |&(Line::Native(passage) | Line::Foreign(passage)): &Line<'_>| passage.len();
+        shards(lines, tokens, SHARD_TOKENS, rng)
+    }
+
+    fn loss(
+        &self,
+        graph: &Graph<'_>,
+        shard: &Self::Shard,
+        rng: &mut Rng,
+    ) -> Result<Option<Tensor>, TensorError> {
+        let mut batcher = Batcher {
+            features: Features { orthography: self.orthography, sizes: &self.config.sizes },
+            lexicon: &self.lexicon,
+            batch: Batch::default(),
+        };
+        for line in shard {
+            let example = match line {
+                Line::Native(gold) => Example::native(self.orthography, gold, &self.foreign, rng),
+                Line::Foreign(line) => Example::foreign(self.orthography, line, rng),
+            };
+            batcher.add(&example, rng);
+        }
+        batcher.batch.loss(&self.network, graph, ((SHARDS_PER_STEP * SHARD_TOKENS) as f64).recip())
+    }
+
+    /// Word accuracy on bare dev text, with the weights quantised as they will be stored.
+    fn evaluate(&self, weights: &Weights) -> Result<f64, TensorError> {
+        let measures = self.dev.measure(self.config, &self.archive(weights)?);
+        Ok(measures.map_err(TensorError::wrap)?.accuracy)
+    }
+}

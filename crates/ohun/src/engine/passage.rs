@@ -1,0 +1,143 @@
+//! Text as engines see it: free of encoding, spacing and most of its case.
+
+use ohun_neural::Jagged;
+use ohun_text::{Form, Orthography, Strip, Token, TokenKind};
+
+use crate::hash;
+
+/// A longer run of letters is not a word, and is left as it is.
+const LONGEST_WORD: usize = 64;
+
+/// What a word's capitals say about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Case {
+    /// It has none, or only those that its place or a heading's style demands.
+    Lower,
+    /// It starts with a capital, as a name does.
+    Capital,
+    /// It is all capitals, as an acronym is.
+    Upper,
+}
+
+/// One token of a [`Passage`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Item {
+    /// What the token is.
+    pub kind: TokenKind,
+    /// A hash of the token, bare and in lower case.
+    pub key: u64,
+    /// What its capitals say.
+    pub case: Case,
+    /// Whether the caller has fixed it as it is typed.
+    pub pinned: bool,
+}
+
+/// The tokens of one unit of context.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Passage {
+    pub(crate) items: Vec<Item>,
+    pub(crate) letters: Jagged<Form>,
+}
+
+impl Passage {
+    /// Reads the `tokens` of `text`.
+    pub fn read(orthography: &Orthography, text: &str, tokens: &[Token]) -> Self {
+        let mut items = Vec::with_capacity(tokens.len());
+        let mut letters = Jagged::with_capacity(tokens.len(), 4 * tokens.len());
+        let mut has_small_word = false;
+        for &Token { kind, ref bytes } in tokens {
+            let token = &text[bytes.clone()];
+            let is_word = kind == TokenKind::Word;
+            let key = letters.push_with(|letters: &mut Vec<Form>| {
+                let start = letters.len();
+                let is_spelt = is_word && orthography.spell(token, letters);
+                if is_spelt && letters.len() - start <= LONGEST_WORD {
+                    return hash::spelling(letters[start..].iter().map(|&f| orthography.plain(f)));
+                }
+                letters.truncate(start);
+                opaque_key(orthography, kind, token)
+            });
+            let case = if is_word { case(token) } else { Case::Lower };
+            has_small_word |= is_word && case == Case::Lower;
+            items.push(Item { kind, key, case, pinned: false });
+        }
+
+        if !has_small_word {
+            items.iter_mut().for_each(|item| item.case = Case::Lower);
+        }
+        let first_word = items.iter_mut().find(|item| item.kind == TokenKind::Word);
+        if let Some(item) = first_word.filter(|item| item.case == Case::Capital) {
+            item.case = Case::Lower;
+        }
+        Self { items, letters }
+    }
+
+    /// The tokens.
+    pub fn items(&self) -> &[Item] {
+        &self.items
+    }
+
+    /// A token's letters, as they were typed. There are none unless it is a word that is written
+    /// wholly in the orthography, and only such a word can gain marks.
+    #[inline]
+    pub fn letters(&self, token: usize) -> &[Form] {
+        &self.letters[token]
+    }
+
+    /// Whether a token may gain marks.
+    #[inline]
+    pub fn is_open(&self, token: usize) -> bool {
+        !self.items[token].pinned && !self.letters(token).is_empty()
+    }
+
+    /// What stands for a token, as it was typed, in a language model.
+    #[inline]
+    pub(crate) fn symbol(&self, token: usize) -> u64 {
+        match self.letters(token) {
+            [] => self.items[token].key,
+            letters => hash::spelling(letters.iter().copied()),
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.items.len()
+    }
+}
+
+fn case(word: &str) -> Case {
+    let mut chars = word.chars();
+    if !chars.next().is_some_and(char::is_uppercase) {
+        Case::Lower
+    } else if chars.clone().any(char::is_uppercase) && !chars.any(char::is_lowercase) {
+        Case::Upper
+    } else {
+        Case::Capital
+    }
+}
+
+fn opaque_key(orthography: &Orthography, kind: TokenKind, token: &str) -> u64 {
+    match kind {
+        TokenKind::Verbatim => hash::text(['@', '@']),
+        TokenKind::Number if token.len() == 4 && token.parse::<u16>().is_ok() => {
+            hash::text(['0'; 4])
+        }
+        TokenKind::Number => hash::text(['0']),
+        TokenKind::Symbol if token.is_ascii() => hash::text(token.chars().map(plain_symbol)),
+        TokenKind::Symbol => hash::text(orthography.normalize(token).chars().map(plain_symbol)),
+        TokenKind::Word => {
+            let bare = orthography.normalize(&orthography.strip(token, Strip::Plain));
+            hash::text(bare.chars().flat_map(char::to_lowercase))
+        }
+    }
+}
+
+/// Word processors change quotes and dashes as people type.
+fn plain_symbol(symbol: char) -> char {
+    match symbol {
+        '‘' | '’' | 'ʼ' | '`' => '\'',
+        '“' | '”' | '«' | '»' => '"',
+        '‐' | '‑' => '-',
+        '—' => '–',
+        other => other,
+    }
+}

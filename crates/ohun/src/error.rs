@@ -1,0 +1,55 @@
+use std::io;
+use std::path::PathBuf;
+
+/// What can go wrong in loading, running or training a model.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A text or an orthography could not be read, or a result could not be written.
+    #[error(transparent)]
+    Text(#[from] ohun_text::Error),
+    /// The language is known, but this build holds no model for it.
+    #[error("there is no built-in model for {language} (built in: {available}); train or load one")]
+    NoBuiltinModel {
+        /// The language that was asked for.
+        language: String,
+        /// The languages that have a model, as a list for people.
+        available: String,
+    },
+    /// A model file could not be opened.
+    #[error("cannot read the model {path}: {cause}")]
+    ReadModel {
+        /// The file.
+        path: PathBuf,
+        /// What the system reported.
+        cause: io::Error,
+    },
+    /// A model file could not be written.
+    #[error("cannot write the model {path}: {cause}")]
+    WriteModel {
+        /// The file.
+        path: PathBuf,
+        /// What the system reported.
+        cause: io::Error,
+    },
+    /// A model's bytes are not those of a model that this release can run.
+    #[error("cannot load {name}: {cause}")]
+    BadModel {
+        /// The model's file.
+        name: String,
+        /// What is wrong with it.
+        cause: ohun_store::Error,
+    },
+    /// There is nothing to learn from.
+    #[cfg(feature = "train")]
+    #[error("{0}")]
+    Corpus(String),
+    /// A training setting is out of range.
+    #[cfg(feature = "train")]
+    #[error("{0}")]
+    Setting(String),
+    /// The network's training failed.
+    #[cfg(feature = "train")]
+    #[error(transparent)]
+    Training(#[from] ohun_neural::train::Error),
+}

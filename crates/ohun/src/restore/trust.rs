@@ -1,0 +1,97 @@
+//! Decides how far the writer has already finished a passage.
+//!
+//! An engine says what a word would be if marks were left out of it. Whether any were is a
+//! question about the whole passage: a bare `ni` among bare words is often `ní`, but among words
+//! that all have their marks it is `ni`. The kinds of writer are weighed by Bayes' rule, with
+//! priors that were set on Yorùbá dev text.
+
+use ohun_neural::softmax;
+use ohun_text::{Marks, Orthography};
+
+use crate::engine::{Candidate, Candidates, Passage};
+
+/// Writers who finish only some words, by the share that they finish. Their prior odds are 1.
+const SHARES_FINISHED: [f32; 2] = [0.4, 0.9];
+/// The prior odds of a writer who finishes every word, and the chance that such a writer slips.
+const FINISHES_ALL: f32 = 4.5;
+const SLIP: f32 = 0.0003;
+/// The prior odds of a writer who types no tones, and of one who types no other marks.
+const NO_TONES: f32 = 100.0;
+const NO_DOTS: f32 = 0.2;
+/// How often a word that has lost marks still has one of those that make it look finished.
+const STILL_MARKED: f32 = 0.0005;
+
+/// What the marks of a whole passage show.
+struct Survey {
+    /// The marks that make a word look finished.
+    finishing: Marks,
+    /// The odds of a writer who cannot type a kind of mark that the passage wholly lacks.
+    lacks_a_kind: f32,
+}
+
+/// Moves probability to the typed spellings, as far as the passage looks finished. The typed
+/// spelling is the first candidate of each token.
+pub(super) fn trust_the_writer(
+    orthography: &Orthography,
+    passage: &Passage,
+    candidates: &mut Candidates,
+) {
+    let Some(Survey { finishing, lacks_a_kind }) = survey(orthography, passage, candidates) else {
+        return;
+    };
+    let open = || (0..passage.len()).filter(|&token| passage.is_open(token));
+    let looks_finished =
+        |token| !(orthography.marks_in(passage.letters(token)) & finishing).is_empty();
+    // How likely a word is to look as it does if it is finished, and under each part-time writer.
+    let likelihoods = |token: usize, options: &[Candidate]| {
+        let total = options.iter().map(|option| option.weight).sum::<f32>();
+        // An engine that holds probability back does not know the word, which may well be right.
+        let fit = (options[0].weight / total).max(SLIP + 2.0 * (1.0 - total).powi(2)).min(1.0);
+        let unfinished = if looks_finished(token) { STILL_MARKED } else { 1.0 };
+        (fit, SHARES_FINISHED.map(|share| share * fit + (1.0 - share) * unfinished))
+    };
+
+    let mut writers = [FINISHES_ALL, 1.0, 1.0, lacks_a_kind].map(f32::ln);
+    for token in open() {
+        let (fit, [few, most]) = likelihoods(token, candidates.of(token));
+        writers
+            .iter_mut()
+            .zip([fit, few, most])
+            .for_each(|(writer, evidence)| *writer += evidence.ln());
+    }
+    softmax(&mut writers);
+    let [finishes_all, finishes_few, finishes_most, lacks_a_kind] = writers;
+
+    for token in open() {
+        let options = candidates.of_mut(token);
+        let (fit, [few, most]) = likelihoods(token, options);
+        let as_typed = if looks_finished(token) {
+            finishes_all + (finishes_few + finishes_most) * fit / (fit + STILL_MARKED)
+        } else {
+            // A part-time writer wants the gaps filled, so this word is taken to be one of them.
+            finishes_all / (finishes_all + finishes_few / few + finishes_most / most + lacks_a_kind)
+        };
+        options.iter_mut().for_each(|option| option.weight *= 1.0 - as_typed);
+        options[0].weight += as_typed;
+    }
+}
+
+/// `None` if the writer typed no marks.
+fn survey(orthography: &Orthography, passage: &Passage, candidates: &Candidates) -> Option<Survey> {
+    let open = || (0..passage.len()).filter(|&token| passage.is_open(token));
+    let typed =
+        open().fold(Marks::NONE, |all, token| all | orthography.marks_in(passage.letters(token)));
+    if typed.is_empty() {
+        return None;
+    }
+    let likely = open().flat_map(|token| candidates.of(token)).filter(|option| option.weight > 0.3);
+    let wanted =
+        likely.fold(typed, |all, option| all | orthography.marks_in(candidates.spelling(option)));
+    let tones = orthography.tones() & wanted;
+    let odds =
+        |kind: Marks, odds| if !kind.is_empty() && (typed & kind).is_empty() { odds } else { 0.0 };
+    Some(Survey {
+        finishing: if tones.is_empty() { Marks::ALL } else { tones },
+        lacks_a_kind: odds(tones, NO_TONES) + odds(wanted.without(tones), NO_DOTS),
+    })
+}

@@ -1,0 +1,182 @@
+//! The text that a restorer learns from.
+
+use ohun_text::{Cutter, Orthography, TokenKind};
+use rayon::prelude::*;
+
+use crate::engine::Passage;
+use crate::error::Error;
+use crate::hash;
+use crate::model::{Card, SourceCredit};
+
+/// With no dev text, one passage in this many is held out.
+const HOLD_OUT_EVERY: usize = 25;
+/// A corpus with fewer passages than this cannot spare any.
+const FEWEST_TO_SPLIT: usize = 500;
+/// The most times that an epoch may show one source.
+const HEAVIEST: f32 = 100.0;
+
+/// What a text is used for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Fully marked text to learn from.
+    Train,
+    /// Text that another model has marked. The network learns from it, and the spellings that it
+    /// repeats enter the lexicon. It stays out of n-grams, so the n-gram engine ignores it.
+    ModelMarked,
+    /// Text in other languages, which the model learns to leave alone.
+    Foreign,
+    /// Fully marked text for fitting weights and choosing an epoch.
+    Dev,
+}
+
+/// Where a text comes from, and how it is used.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    /// The text's name, for messages and the card.
+    pub name: String,
+    /// What it is used for.
+    pub role: Role,
+    /// How much each of its lines counts: 2 is twice as much as usual.
+    pub weight: f32,
+    /// Who made it.
+    pub makers: Option<String>,
+    /// Its licence, as its source states it.
+    pub licence: Option<String>,
+}
+
+impl Source {
+    /// A source of weight 1 whose makers and licence are not recorded.
+    pub fn new(name: impl Into<String>, role: Role) -> Self {
+        Self { name: name.into(), role, weight: 1.0, makers: None, licence: None }
+    }
+}
+
+/// Texts in one orthography, ready for training.
+#[derive(Debug)]
+pub struct Corpus {
+    orthography: Orthography,
+    texts: Vec<(Source, Vec<Passage>)>,
+}
+
+/// The marked passages of a corpus, with their weights.
+pub(crate) struct Split<'a> {
+    pub training: Vec<(&'a Passage, f32)>,
+    /// Training passages that stand in for dev text.
+    pub held_out: Vec<(&'a Passage, f32)>,
+    /// The dev text or, if there is none, the held-out passages.
+    pub dev: Vec<&'a Passage>,
+}
+
+impl Corpus {
+    /// An empty corpus.
+    pub fn new(orthography: Orthography) -> Self {
+        Self { orthography, texts: Vec::new() }
+    }
+
+    /// Adds a text. One that has no words, or no marks where they are needed, is refused.
+    pub fn add(&mut self, source: Source, lines: &[impl AsRef<str> + Sync]) -> Result<(), Error> {
+        let Source { name, role, weight, .. } = &source;
+        if !(f32::MIN_POSITIVE..=HEAVIEST).contains(weight) {
+            return Err(Error::Setting(format!(
+                "{name}: a weight must be above 0 and at most {HEAVIEST}"
+            )));
+        }
+        let passages: Vec<_> =
+            lines.par_iter().flat_map_iter(|line| self.read(line.as_ref())).collect();
+        let letters = || passages.iter().map(|passage| passage.letters.items());
+        let language = self.orthography.name();
+        if letters().all(<[_]>::is_empty) {
+            return Err(Error::Corpus(format!(
+                "{name} holds no words in the letters of {language}"
+            )));
+        }
+        if *role != Role::Foreign && letters().all(|l| self.orthography.marks_in(l).is_empty()) {
+            return Err(Error::Corpus(format!("{name} holds no {language} marks to learn from")));
+        }
+        self.texts.push((source, passages));
+        Ok(())
+    }
+
+    /// The orthography of the texts.
+    pub fn orthography(&self) -> &Orthography {
+        &self.orthography
+    }
+
+    pub(crate) fn split(&self) -> Result<Split<'_>, Error> {
+        let mut training: Vec<_> = self.passages(Role::Train).collect();
+        let mut dev: Vec<_> = self.passages(Role::Dev).map(|(passage, _)| passage).collect();
+        let mut held_out = Vec::new();
+        if training.is_empty() {
+            return Err(Error::Corpus("there is no training text".to_owned()));
+        }
+        if dev.is_empty() && training.len() >= FEWEST_TO_SPLIT {
+            let mut turns = (0..HOLD_OUT_EVERY).rev().cycle();
+            (held_out, training) = training.into_iter().partition(|_| turns.next() == Some(0));
+            dev = held_out.iter().map(|&(passage, _)| passage).collect();
+        }
+        Ok(Split { training, held_out, dev })
+    }
+
+    pub(crate) fn model_marked(&self) -> impl Iterator<Item = (&Passage, f32)> {
+        self.passages(Role::ModelMarked)
+    }
+
+    pub(crate) fn foreign(&self) -> impl Iterator<Item = &Passage> + Clone {
+        self.passages(Role::Foreign).map(|(passage, _)| passage)
+    }
+
+    /// A number that changes with the orthography, and with any text, role or weight.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let mut fingerprint = hash::text(self.orthography.source().chars());
+        let mut add = |value: u64| fingerprint = hash::mix(fingerprint, value);
+        for (source, passages) in &self.texts {
+            add(source.role as u64);
+            add(source.weight.to_bits().into());
+            for passage in passages {
+                add(passage.len() as u64);
+                passage.items().iter().for_each(|item| add(item.case as u64));
+                (0..passage.len()).for_each(|token| add(passage.symbol(token)));
+            }
+        }
+        fingerprint
+    }
+
+    /// The card of a model that `engine` describes and that was trained on this corpus.
+    pub(crate) fn card(&self, engine: String) -> Card {
+        let credit = |(source, passages): &(Source, Vec<Passage>)| {
+            let items = passages.iter().flat_map(Passage::items);
+            let role = match source.role {
+                Role::Train => "training text",
+                Role::ModelMarked => "model-labelled training text",
+                Role::Foreign => "foreign text",
+                Role::Dev => "dev text",
+            };
+            SourceCredit {
+                name: source.name.clone(),
+                role: role.to_owned(),
+                words: items.filter(|item| item.kind == TokenKind::Word).count(),
+                makers: source.makers.clone(),
+                licence: source.licence.clone(),
+            }
+        };
+        Card {
+            language: self.orthography.code().to_owned(),
+            name: self.orthography.name().to_owned(),
+            tasks: vec!["restore".to_owned()],
+            engine,
+            sources: self.texts.iter().map(credit).collect(),
+            ..Card::default()
+        }
+    }
+
+    fn passages(&self, role: Role) -> impl Iterator<Item = (&Passage, f32)> + Clone {
+        let texts = self.texts.iter().filter(move |(source, _)| source.role == role);
+        texts.flat_map(|(source, passages)| passages.iter().map(|passage| (passage, source.weight)))
+    }
+
+    /// A line as one passage or, if it is long, as several.
+    fn read(&self, line: &str) -> impl Iterator<Item = Passage> {
+        let windows = Cutter::blocks(line).flatten().filter(|window| !window.core.is_empty());
+        windows.map(|w| Passage::read(&self.orthography, &w.text, &w.tokens[w.core.clone()]))
+    }
+}

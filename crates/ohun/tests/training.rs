@@ -1,0 +1,128 @@
+//! Both engines learn toy corpora. The sentences are model-written, and no speaker has checked them.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::time::Duration;
+
+use ohun::text::{Orthography, Strip};
+use ohun::train::{
+    Checkpoints, CompactSettings, Corpus, Event, NgramSettings, Role, Sizes, Smoothing, Source,
+    Unit, train_compact, train_ngram,
+};
+use ohun::{Model, Restorer};
+
+const YORUBA: &[&str] = &["ọkọ̀ náà ti dé", "ọkọ mi ti dé", "mo lọ sí oko", "àwọn ọmọ lọ sí ọjà"];
+const FON: &[&str] = &["Gbɛtɔ́ ɖokpó wá", "un ɖɔ xó ɖé", "é yì axi mɛ̀", "vǐ lɛ́ ɖò xwé"];
+const ARABIC: &[&str] = &["كَتَبَ الْوَلَدُ الد\u{651}\u{64E}رْسَ", "هَذِهِ كُتُبٌ جَدِيدَةٌ", "سَأَلَ مَسْؤُولٌ"];
+
+fn corpus(language: &str, lines: &[&str]) -> Corpus {
+    let mut corpus = Corpus::new(Orthography::builtin(language).unwrap());
+    corpus.add(Source::new("toy", Role::Train), &lines.repeat(20)).unwrap();
+    corpus
+}
+
+fn small() -> CompactSettings {
+    let sizes = Sizes { embedding: 16, hidden: 16, query: 16, ..Sizes::default() };
+    CompactSettings { epochs: Some(60), learning_rate: 0.01, sizes, ..CompactSettings::default() }
+}
+
+fn every_engine(corpus: &Corpus) -> Vec<Model> {
+    let mut models = vec![train_compact(corpus, small(), None, &mut |_| ()).unwrap()];
+    for unit in [Unit::Word, Unit::Letter] {
+        for smoothing in [Smoothing::Interpolation, Smoothing::KneserNey] {
+            models
+                .push(train_ngram(corpus, NgramSettings { order: None, smoothing, unit }).unwrap());
+        }
+    }
+    models
+}
+
+fn bytes(model: &Model) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    model.save(folder.path().join("model")).unwrap();
+    std::fs::read(folder.path().join("model")).unwrap()
+}
+
+#[test]
+fn every_engine_learns_every_orthography_and_survives_its_file() {
+    for (language, lines) in [("yor", YORUBA), ("fon", FON), ("ara", ARABIC)] {
+        for model in every_engine(&corpus(language, lines)) {
+            let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+            model.save(&file).unwrap();
+            let restorer = Restorer::new(&Model::open(&file).unwrap()).unwrap();
+            for line in lines {
+                let bare = restorer.orthography().strip(line, Strip::Plain);
+                assert_eq!(&restorer.restore(&bare), line, "{}", model.card().engine);
+            }
+        }
+    }
+}
+
+#[test]
+fn arabic_keeps_given_vowels_and_other_scripts() {
+    for model in every_engine(&corpus("ara", ARABIC)) {
+        let restorer = Restorer::new(&model).unwrap();
+        let restored = restorer.restore("كُتب الولد 3 USB!");
+        assert!(restored.starts_with("كُت") && restored.ends_with(" 3 USB!"), "{restored}");
+    }
+}
+
+#[test]
+fn a_higher_order_sees_further() {
+    let corpus = corpus("yor", &["mi ti dé oko", "wa ti dé ọkọ̀", "wa ti dé ọkọ̀"]);
+    for (order, expected) in [(3, "mi ti dé ọkọ̀"), (4, "mi ti dé oko")] {
+        let model =
+            train_ngram(&corpus, NgramSettings { order: Some(order), ..Default::default() });
+        assert_eq!(Restorer::new(&model.unwrap()).unwrap().restore("mi ti de oko"), expected);
+    }
+}
+
+#[test]
+fn the_seed_decides_the_model_and_the_threads_do_not() {
+    let corpus = corpus("yor", &YORUBA.repeat(8));
+    let train = |seed, threads| {
+        let settings = CompactSettings { epochs: Some(2), seed, ..small() };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        bytes(&pool.install(|| train_compact(&corpus, settings, None, &mut |_| ())).unwrap())
+    };
+    assert!(train(1, 1) == train(1, 3));
+    assert!(train(1, 1) != train(2, 1));
+}
+
+#[test]
+fn a_stopped_run_resumes_to_the_same_model() {
+    let (corpus, folder) = (corpus("yor", &YORUBA.repeat(12)), tempfile::tempdir().unwrap());
+    let settings = CompactSettings { epochs: Some(3), ..small() };
+    let checkpoints = Checkpoints { path: folder.path().join("checkpoint"), every: Duration::ZERO };
+    let train = |settings, report: &mut dyn FnMut(Event)| {
+        train_compact(&corpus, settings, Some(&checkpoints), report)
+    };
+
+    let mut stop_half_way = |event| {
+        if matches!(event, Event::Step { done, .. } if done > 0.5) {
+            resume_unwind(Box::new(()));
+        }
+    };
+    assert!(catch_unwind(AssertUnwindSafe(|| train(settings, &mut stop_half_way))).is_err());
+
+    let other = train(CompactSettings { seed: 9, ..settings }, &mut |_| ()).unwrap_err();
+    assert!(other.to_string().contains("other text or settings"), "{other}");
+
+    let mut events = Vec::new();
+    let resumed = train(settings, &mut |event| events.push(event)).unwrap();
+    assert!(matches!(events[0], Event::Resumed { done } if done > 0.5));
+    assert!(
+        bytes(&resumed) == bytes(&train_compact(&corpus, settings, None, &mut |_| ()).unwrap())
+    );
+}
+
+#[test]
+fn text_with_nothing_to_learn_is_refused() {
+    for (lines, fault) in
+        [(&[][..], "no words"), (&["", "12 ?"], "no words"), (&["mo lo"], "no Yorùbá marks")]
+    {
+        let mut corpus = Corpus::new(Orthography::builtin("yor").unwrap());
+        let error = corpus.add(Source::new("toy", Role::Train), lines).unwrap_err();
+        assert!(error.to_string().contains(fault), "{error}");
+        assert!(train_ngram(&corpus, NgramSettings::default()).is_err());
+    }
+}
