@@ -1,10 +1,12 @@
-//! The inputs and the output of the commands that rewrite text.
+//! The files that commands read and write.
 
+use std::fs;
 use std::io::{self, BufWriter, IntoInnerError, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use ohun::text::{Error, TextReader};
+use ohun::train::{Role, Source};
 use ohun_store::AtomicFile;
 
 const BUFFER: usize = 1 << 16;
@@ -33,9 +35,13 @@ impl Files {
         })
     }
 
+    pub fn is_standard_output(&self) -> bool {
+        self.output.as_ref().is_none_or(|path| path == "-")
+    }
+
     /// Lets `write` fill the output.
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-        let Some(path) = self.output.as_deref().filter(|&path| path != "-") else {
+        let Some(path) = self.output.as_deref().filter(|_| !self.is_standard_output()) else {
             let mut out = BufWriter::with_capacity(BUFFER, io::stdout());
             write(&mut out)?;
             return Ok(out.flush().map_err(Error::Write)?);
@@ -47,10 +53,26 @@ impl Files {
     }
 }
 
-pub fn create(path: &Path) -> Result<AtomicFile> {
+/// Makes sure, before time is spent, that `out` can be written and is none of `inputs`.
+pub fn check_output<'a>(out: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    create(out)?;
+    let out = fs::canonicalize(out).ok();
+    for input in inputs {
+        let is_out = out.is_some() && fs::canonicalize(input).ok() == out;
+        ensure!(!is_out, "the output would replace the text {}", input.display());
+    }
+    Ok(())
+}
+
+/// A card travels with its model, so it names a file and not the folders that it was in.
+pub fn source(path: &Path, role: Role) -> Source {
+    Source::new(path.file_name().unwrap_or_default().to_string_lossy(), role)
+}
+
+fn create(path: &Path) -> Result<AtomicFile> {
     AtomicFile::create(path).with_context(|| cannot_write(path))
 }
 
-fn cannot_write(path: &Path) -> String {
+pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }

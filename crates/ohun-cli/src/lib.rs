@@ -3,10 +3,12 @@
 mod commands;
 mod files;
 mod language;
+mod options;
 mod progress;
+mod render;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io;
 
 use clap::Parser;
 
@@ -15,7 +17,7 @@ use commands::Command;
 /// The exit code of every failure, as it is of clap's usage errors.
 const FAILURE: u8 = 2;
 
-/// Restores the marks of languages that people type without them.
+/// Restores the marks of languages that people type without them, and tags their text.
 #[derive(Parser)]
 #[command(name = "ohun", version)]
 #[command(after_help = "Example:\n  echo 'Awon omo naa ti lo si ile' | ohun restore --lang yor")]
@@ -41,10 +43,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let result = pool.build().map_err(Into::into).and_then(|p| p.install(|| cli.command.run()));
     match result {
         Err(error) if !reader_has_left(&error) => {
-            writeln!(io::stderr(), "ohun: {error:#}").ok();
+            progress::say(format!("ohun: {error:#}"));
             FAILURE
         }
-        _ => 0,
+        result => result.unwrap_or(0),
     }
 }
 

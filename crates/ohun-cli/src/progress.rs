@@ -1,5 +1,6 @@
 //! Shows training on standard error: a bar on a terminal, and a line for each epoch anywhere.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::time::Instant;
 
@@ -7,6 +8,11 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use ohun::train::Event;
 
 const TICKS: f32 = 10_000.0;
+
+/// Tells the user something. That standard error is closed is no reason to stop.
+pub fn say(message: impl Display) {
+    writeln!(io::stderr(), "{message}").ok();
+}
 
 pub struct Meter {
     bar: ProgressBar,
@@ -23,7 +29,7 @@ impl Meter {
     }
 
     pub fn say(&self, message: &str) {
-        self.bar.suspend(|| writeln!(io::stderr(), "{message}").ok());
+        self.bar.suspend(|| say(message));
     }
 
     pub fn show(&mut self, event: Event) {
@@ -41,7 +47,7 @@ impl Meter {
                 self.loss = Some(mean);
             }
             Event::Epoch { epoch, epochs, score } => self.say(&format!(
-                "epoch {epoch} of {epochs}: loss {:.3}, dev accuracy {:.2}%, {} s",
+                "epoch {epoch} of {epochs}: loss {:.3}, dev score {:.2}%, {} s",
                 self.loss.unwrap_or(0.0),
                 100.0 * score,
                 self.started.elapsed().as_secs(),

@@ -1,15 +1,16 @@
 //! Finds the faults in corpora, and the sentences that they share.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use ohun_text::{Orthography, Place, Sentence, Task, letters_only, read_lines, spans};
+use ohun_text::{Orthography, Place, Sentence, Task, read_lines, spans};
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::Error;
 use crate::file::{Format, TaggedFile};
+use crate::shared::{Letters, Match, shared_sentences};
 
 /// The kinds of fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -62,48 +63,39 @@ pub struct Checked {
     format: Format,
 }
 
-/// Checks files of any format. Sentences are compared without their marks, case, punctuation and
-/// word breaks, and only those of `fewest_words` or more count as shared.
+/// Checks files of any format. A sentence of fewer than `fewest_letters` never counts as shared.
 pub fn check(
     paths: &[PathBuf],
     orthography: &Orthography,
     labels: &[String],
-    fewest_words: usize,
+    fewest_letters: usize,
 ) -> Result<Vec<Checked>, Error> {
-    let mut files = Vec::new();
-    let mut keys: Vec<Vec<(String, usize)>> = Vec::new();
+    let (mut files, mut letters) = (Vec::new(), Vec::new());
     for path in paths {
         let (mut checked, sentences) = read(path, labels)?;
         checked.findings.extend(encoding_faults(&sentences, orthography));
-        let key = |sentence: &Sentence| {
-            let words: Vec<_> = sentence.tokens.iter().map(|token| letters_only(token)).collect();
-            let count = words.iter().filter(|word| !word.is_empty()).count();
-            (count >= fewest_words.max(1)).then(|| (words.concat(), sentence.lines[0]))
-        };
-        keys.push(sentences.iter().filter_map(key).collect());
+        letters.push(Letters::new(&sentences));
         files.push(checked);
     }
 
-    for (other, theirs) in keys.iter().enumerate() {
-        let theirs: HashMap<_, _> = theirs.iter().rev().map(|(key, line)| (key, line)).collect();
-        for (index, checked) in files.iter_mut().enumerate().filter(|&(index, _)| index != other) {
-            let shared: Vec<_> = keys[index]
-                .iter()
-                .filter_map(|(key, line)| Some((*line, theirs.get(key)?)))
-                .collect();
-            if !shared.is_empty() {
-                checked.shared.push(Shared { with: paths[other].clone(), sentences: shared.len() });
-            }
-            checked.findings.extend(shared.into_iter().filter(|_| index < other).map(
-                |(line, there)| Finding {
-                    line,
-                    kind: FindingKind::Shared,
-                    message: format!("also at {}:{there}", paths[other].display()),
-                },
-            ));
+    for ((inner, outer), matches) in shared_sentences(&letters, fewest_letters) {
+        let sentences = matches.iter().map(|found| found.line).collect::<HashSet<_>>().len();
+        files[inner].shared.push(Shared { with: paths[outer].clone(), sentences });
+        for Match { line, within } in matches {
+            let (file, line, verb, other, there) = if inner < outer {
+                (inner, line, "is in", outer, within)
+            } else {
+                (outer, within, "has text of", inner, line)
+            };
+            let message = format!("{verb} {}:{there}", paths[other].display());
+            files[file].findings.push(Finding { line, kind: FindingKind::Shared, message });
         }
     }
-    files.iter_mut().for_each(|checked| checked.findings.sort_by_key(|f| (f.line, f.kind)));
+    for Checked { findings, .. } in &mut files {
+        findings.sort_by_key(|finding| (finding.line, finding.kind));
+        findings
+            .dedup_by(|a, b| a.kind == FindingKind::Shared && (a.line, a.kind) == (b.line, b.kind));
+    }
     Ok(files)
 }
 
@@ -112,11 +104,7 @@ fn read(path: &Path, labels: &[String]) -> Result<(Checked, Vec<Sentence>), Erro
     let sentences = if format == Format::Text {
         let lines =
             read_lines(path)?.into_iter().zip(1..).filter(|(text, _)| !text.trim().is_empty());
-        let sentence = |(text, line): (String, usize)| {
-            let tokens: Vec<_> = text.split_whitespace().map(str::to_owned).collect();
-            Sentence { lines: vec![line; tokens.len()], tokens, tags: Vec::new() }
-        };
-        lines.map(sentence).collect()
+        lines.map(|(text, line)| Sentence::untagged(&text, line)).collect()
     } else {
         let TaggedFile { texts, notes, .. } = TaggedFile::survey(path, labels)?;
         let kind = FindingKind::Malformed;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ohun_text::{Sentence, TextReader};
+use ohun_text::TextReader;
 
 use crate::error::Error;
 
@@ -83,10 +83,10 @@ impl<'a> ConllReader<'a> {
 }
 
 impl Dialect {
-    /// The layout of a file that starts with this block.
-    pub(crate) fn of(block: &Block) -> Self {
+    /// The layout of a file that starts with these lines.
+    pub(crate) fn of<'a>(lines: impl IntoIterator<Item = &'a String>) -> Self {
         let is_row = |line: &String| line.starts_with("1\t") && line.split('\t').count() == COLUMNS;
-        if block.lines.iter().any(is_row) { Self::Conllu } else { Self::Conll }
+        if lines.into_iter().any(is_row) { Self::Conllu } else { Self::Conll }
     }
 
     pub(crate) fn row(self, line: &str) -> Row<'_> {
@@ -199,11 +199,4 @@ pub fn write_conll(
         out.write_all(b"\n")?;
     }
     out.write_all(b"\n")
-}
-
-/// Adds a token with its tag to `sentence`.
-pub(crate) fn push(sentence: &mut Sentence, token: &str, tag: &str, line: usize) {
-    sentence.tokens.push(token.to_owned());
-    sentence.tags.push(tag.to_owned());
-    sentence.lines.push(line);
 }

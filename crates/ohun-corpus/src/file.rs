@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ohun_text::{OUTSIDE, Place, Sentence, Task, TextReader, read_lines};
 
-use crate::conll::{self, ConllReader, Dialect, Row};
+use crate::conll::{ConllReader, Dialect, Row};
 use crate::error::{Error, Note};
 use crate::table::Table;
 
@@ -27,17 +27,21 @@ impl Format {
         if let Some(format) = Self::by_name(path) {
             return Ok(format);
         }
-        let mut input = TextReader::open(path)?;
-        let lines = input.next_lines()?.unwrap_or_default();
-        let ends_in_tag = |line: &&String| {
-            let tag = line.trim_ascii().rsplit_once([' ', '\t']).map_or("", |(_, tag)| tag);
-            Place::of(tag).is_some()
-                || !tag.is_empty() && tag.bytes().all(|b| b.is_ascii_uppercase())
-        };
-        let rows = || lines.iter().filter(|line| !line.trim().is_empty());
-        let is_tagged = 2 * rows().filter(ends_in_tag).count() > rows().count()
-            || rows().any(|line| line.starts_with("1\t"));
-        Ok(if is_tagged { Self::Columns } else { Self::Text })
+        let lines = TextReader::open(path)?.next_lines()?.unwrap_or_default();
+        let rows: Vec<Vec<_>> =
+            lines.iter().map(|line| line.split_ascii_whitespace().collect()).collect();
+        let rows_where = |holds: fn(&[&str]) -> bool| rows.iter().filter(|row| holds(row)).count();
+        let filled = rows_where(|row| !row.is_empty());
+        let tagged = rows_where(|row| match row {
+            [_, tag] if tag.bytes().all(|byte| byte.is_ascii_uppercase()) => true,
+            [_, .., tag] => *tag == OUTSIDE || Place::of(tag).is_some(),
+            _ => false,
+        });
+        // Tags of any other look are told by the layout: pairs, with blank lines among them.
+        let is_in_pairs = 10 * rows_where(|row| row.len() == 2) > 9 * filled
+            && lines.len() > filled + usize::from(lines.last().is_some_and(String::is_empty));
+        let is_conllu = Dialect::of(&lines) == Dialect::Conllu;
+        Ok(if 2 * tagged > filled || is_in_pairs || is_conllu { Self::Columns } else { Self::Text })
     }
 
     fn by_name(path: &Path) -> Option<Self> {
@@ -119,12 +123,7 @@ impl TaggedFile {
         while let Some(arrived) = reader.next_blocks()? {
             blocks.extend(arrived);
         }
-        let dialect = blocks
-            .iter()
-            .take(2)
-            .map(Dialect::of)
-            .find(|&d| d == Dialect::Conllu)
-            .unwrap_or(Dialect::Conll);
+        let dialect = Dialect::of(blocks.iter().take(2).flat_map(|block| &block.lines));
 
         let mut columns = vec![Vec::new(); 2];
         for block in &blocks {
@@ -136,9 +135,9 @@ impl TaggedFile {
                     }
                     // CoNLL-U may leave a tag out, and usually does so for tokens outside entities.
                     Row::Token(token, [first, entity]) => {
-                        conll::push(&mut sentences[0], token, first.unwrap_or("_"), line);
+                        sentences[0].push(token, first.unwrap_or("_"), line);
                         if dialect == Dialect::Conllu {
-                            conll::push(&mut sentences[1], token, entity.unwrap_or(OUTSIDE), line);
+                            sentences[1].push(token, entity.unwrap_or(OUTSIDE), line);
                         }
                     }
                     Row::Orphan => self.note(line, "a tag with no token was skipped", true),

@@ -10,6 +10,7 @@ mod check;
 mod conll;
 mod error;
 mod file;
+mod shared;
 mod table;
 
 pub use check::{Checked, Finding, FindingKind, Shared, check};

@@ -2,18 +2,68 @@
 
 use std::path::Path;
 
-use ohun::text::{Overlap, read_lines};
+use ohun::text::{Overlap, Strip, read_lines};
 use ohun::train::{Role, Source};
+use ohun_corpus::{Format, TaggedFile, TaggedText};
 
 use crate::error::Error;
 use crate::recipe::Recipe;
 use crate::run::Progress;
 
-/// The lines of one file, or what a step has made of them.
+/// One file, or what a step has made of it.
 pub(crate) struct Text {
     pub set: String,
     pub source: Source,
-    pub lines: Vec<String>,
+    pub content: Content,
+}
+
+pub(crate) enum Content {
+    Lines(Vec<String>),
+    Tagged(Vec<TaggedText>),
+}
+
+impl Text {
+    pub fn lines(&self) -> Result<&[String], Error> {
+        match &self.content {
+            Content::Lines(lines) => Ok(lines),
+            Content::Tagged(_) => Err(self.is_not("running text")),
+        }
+    }
+
+    pub fn tagged(&self) -> Result<&[TaggedText], Error> {
+        match &self.content {
+            Content::Tagged(texts) => Ok(texts),
+            Content::Lines(_) => Err(self.is_not("tagged text")),
+        }
+    }
+
+    pub fn source_as(&self, role: Role) -> Source {
+        Source { role, ..self.source.clone() }
+    }
+
+    fn is_not(&self, wanted: &'static str) -> Error {
+        Error::WrongKind { name: self.source.name.clone(), wanted }
+    }
+}
+
+impl Content {
+    fn sentences(&self) -> Vec<String> {
+        match self {
+            Self::Lines(lines) => lines.clone(),
+            Self::Tagged(texts) => texts[0].sentences.iter().map(|s| s.tokens.join(" ")).collect(),
+        }
+    }
+
+    fn drop_shared(&mut self, overlap: &Overlap) {
+        match self {
+            Self::Lines(lines) => lines.retain(|line| !overlap.touches(line)),
+            Self::Tagged(texts) => {
+                for text in texts {
+                    text.sentences.retain(|sentence| !overlap.touches(&sentence.tokens.join(" ")));
+                }
+            }
+        }
+    }
 }
 
 /// The texts that belong to any of `sets`.
@@ -21,35 +71,53 @@ pub(crate) fn select<'a>(texts: &'a [Text], sets: &[String]) -> impl Iterator<It
     texts.iter().filter(|text| sets.contains(&text.set))
 }
 
-/// Reads every file of `recipe` from `folder`, and drops the lines that it must be without.
+/// Reads every file of `recipe` from `folder`, and drops the sentences that it must be without.
 pub(crate) fn load(
     recipe: &Recipe,
     folder: &Path,
     report: &mut dyn FnMut(Progress<'_>),
 ) -> Result<Vec<Text>, Error> {
-    let mut texts = Vec::new();
+    let (mut texts, mut exclusions) = (Vec::new(), Vec::new());
     for data in &recipe.data {
-        let path = folder.join(&data.path);
-        if !path.exists() {
-            return Err(Error::MissingData(path));
+        for name in data.paths() {
+            let path = folder.join(&name);
+            if !path.exists() {
+                return Err(Error::MissingData(path));
+            }
+            let content = if Format::of(&path)? == Format::Text {
+                let strip = |line: String| {
+                    if data.drop_tones {
+                        recipe.orthography.strip(&line, Strip::Tones)
+                    } else {
+                        line
+                    }
+                };
+                Content::Lines(read_lines(&path)?.into_iter().map(strip).collect())
+            } else {
+                let file = TaggedFile::open(&path, &data.labels)?;
+                file.notes.iter().for_each(|note| report(Progress::Skipped(note)));
+                Content::Tagged(file.texts)
+            };
+            let source = Source {
+                weight: data.weight.unwrap_or(1.0),
+                makers: data.makers.clone(),
+                licence: data.licence.clone(),
+                ..Source::new(name, Role::Train)
+            };
+            texts.push(Text { set: data.set.clone(), source, content });
+            exclusions.push(&data.without);
         }
-        let source = Source {
-            weight: data.weight.unwrap_or(1.0),
-            makers: data.makers.clone(),
-            licence: data.licence.clone(),
-            ..Source::new(&data.path, Role::Train)
-        };
-        texts.push(Text { set: data.set.clone(), source, lines: read_lines(&path)? });
     }
 
-    for (index, data) in recipe.data.iter().enumerate().filter(|(_, data)| !data.without.is_empty())
-    {
-        let others = select(&texts, &data.without).flat_map(|text| &text.lines);
-        let overlap = Overlap::new(others);
-        let lines = &mut texts[index].lines;
-        let before = lines.len();
-        lines.retain(|line| !overlap.touches(line));
-        report(Progress::Dropped { text: &data.path, lines: before - lines.len() });
+    for (index, sets) in exclusions.into_iter().enumerate().filter(|(_, sets)| !sets.is_empty()) {
+        let overlap = Overlap::new(select(&texts, sets).flat_map(|text| text.content.sentences()));
+        let Text { source, content, .. } = &mut texts[index];
+        let before = content.sentences().len();
+        content.drop_shared(&overlap);
+        report(Progress::Dropped {
+            text: &source.name,
+            sentences: before - content.sentences().len(),
+        });
     }
     Ok(texts)
 }

@@ -27,6 +27,17 @@ pub enum Error {
     /// A text could not be read.
     #[error(transparent)]
     Text(#[from] ohun::text::Error),
+    /// A tagged file could not be read.
+    #[error(transparent)]
+    Corpus(#[from] ohun_corpus::Error),
+    /// A step was given running text where it needs tags, or the reverse.
+    #[error("{name} is not {wanted}")]
+    WrongKind {
+        /// The text.
+        name: String,
+        /// What the step needs.
+        wanted: &'static str,
+    },
     /// A model could not be trained, saved or run.
     #[error(transparent)]
     Model(#[from] ohun::Error),

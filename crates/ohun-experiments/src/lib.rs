@@ -1,12 +1,16 @@
-//! Recipes: small TOML files that say how models are trained and scored.
+//! Experiments: models scored under conditions, and recipes that train and score them.
 //!
-//! `docs/recipes.md` describes the format.
+//! `docs/recipes.md` describes the format of recipes.
 
+mod conditions;
 mod data;
 mod error;
+mod eval;
 mod recipe;
 mod run;
 
+pub use conditions::Condition;
 pub use error::Error;
+pub use eval::{Evaluation, Outcome, Outcomes, Scores, Test};
 pub use recipe::Recipe;
-pub use run::{Outcome, Progress, run};
+pub use run::{Progress, run};

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use ohun::text::{Orthography, TextReader, parse_toml};
-use ohun::train::{CompactSettings, NgramSettings};
+use ohun::train::{CompactSettings, NgramSettings, TaggerSettings};
 use serde::Deserialize;
 
+use crate::conditions::Condition;
 use crate::error::Error;
 
 /// A recipe whose names have been checked.
@@ -26,12 +27,19 @@ struct File {
     step: Vec<Step>,
 }
 
-/// One file, which belongs to a named set.
+/// A file, or several, that belong to a named set.
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Data {
     pub set: String,
-    pub path: String,
+    path: String,
+    /// Makes one file of `path` for each of these, put in the place of its `{}`.
+    #[serde(default)]
+    each: Vec<String>,
+    #[serde(default)]
+    pub drop_tones: bool,
+    #[serde(default)]
+    pub labels: Vec<String>,
     pub weight: Option<f32>,
     pub makers: Option<String>,
     pub licence: Option<String>,
@@ -44,6 +52,7 @@ pub(crate) struct Data {
 #[serde(tag = "do", rename_all = "kebab-case")]
 pub(crate) enum Step {
     TrainRestorer(Train),
+    TrainTagger(TrainTagger),
     Restore(Restore),
     Score(Score),
 }
@@ -61,6 +70,23 @@ pub(crate) struct Train {
     pub model_marked: Vec<String>,
     pub compact: Option<CompactSettings>,
     pub ngram: Option<NgramSettings>,
+    /// What the model's card tells its users.
+    #[serde(default)]
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TrainTagger {
+    pub model: String,
+    pub from: Option<String>,
+    pub train: Vec<String>,
+    #[serde(default)]
+    pub dev: Vec<String>,
+    #[serde(default)]
+    pub hints: Vec<String>,
+    #[serde(default)]
+    pub compact: TaggerSettings,
 }
 
 /// Marks the text of some sets with a model, which makes a new set.
@@ -77,6 +103,16 @@ pub(crate) struct Restore {
 pub(crate) struct Score {
     pub model: String,
     pub test: Vec<String>,
+    pub conditions: Option<Vec<Condition>>,
+}
+
+impl Data {
+    pub fn paths(&self) -> Vec<String> {
+        if self.each.is_empty() {
+            return vec![self.path.clone()];
+        }
+        self.each.iter().map(|part| self.path.replace("{}", part)).collect()
+    }
 }
 
 impl Train {
@@ -97,8 +133,13 @@ impl Recipe {
         let source = TextReader::open(path)?.into_string()?;
         let File { lang, data, step: steps } = parse_toml(&source).map_err(invalid)?;
         let beside = path.with_file_name(&lang);
-        let orthography =
-            Orthography::find(beside.to_str().filter(|_| beside.is_file()).unwrap_or(&lang))?;
+        let orthography = Orthography::find_or_generic(
+            beside.to_str().filter(|_| beside.is_file()).unwrap_or(&lang),
+        )?;
+        // Only a tagger can do without an orthography.
+        if steps.iter().any(|step| matches!(step, Step::TrainRestorer(_))) && !beside.is_file() {
+            Orthography::find(&lang)?;
+        }
         let recipe = Self { source, orthography, data, steps };
         recipe.check().map_err(invalid)?;
         Ok(recipe)
@@ -115,6 +156,16 @@ impl Recipe {
                     let used = [&step.train, &step.dev, &step.foreign, &step.model_marked];
                     known("set", used.into_iter().flatten(), &sets)?;
                     step.check().map_err(|fault| format!("{}: {fault}", step.model))?;
+                    define("model", &step.model, &mut models)?;
+                }
+                Step::TrainTagger(step) => {
+                    known(
+                        "set",
+                        [&step.train, &step.dev, &step.hints].into_iter().flatten(),
+                        &sets,
+                    )?;
+                    known("model", &step.from, &models)?;
+                    step.compact.check().map_err(|fault| format!("{}: {fault}", step.model))?;
                     define("model", &step.model, &mut models)?;
                 }
                 Step::Restore(step) => {

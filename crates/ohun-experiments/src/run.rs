@@ -4,43 +4,36 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ohun::text::Strip;
-use ohun::train::{Checkpoints, Corpus, Event, Role, Source, train_compact, train_ngram};
+use ohun::train::{
+    Checkpoints, Corpus, Event, Role, TaggedCorpus, train_compact, train_ngram, train_tagger,
+};
 use ohun::{Model, Restorer};
-use ohun_score::{MarkScores, score_marks};
-use serde::Serialize;
+use ohun_corpus::Note;
 
-use crate::data::{self, Text, select};
+use crate::conditions::Condition;
+use crate::data::{self, Content, Text, select};
 use crate::error::Error;
-use crate::recipe::{Recipe, Restore, Score, Step, Train};
+use crate::eval::{Evaluation, Outcomes, Test};
+use crate::recipe::{Recipe, Restore, Score, Step, Train, TrainTagger};
 
 /// News from a run.
 #[derive(Clone, Copy, Debug)]
 pub enum Progress<'a> {
-    /// Lines were dropped from a text because another set has them.
+    /// A row of a tagged file was skipped.
+    Skipped(&'a Note),
+    /// Sentences were dropped from a text because another set has them.
     Dropped {
         /// The text.
         text: &'a str,
         /// How many.
-        lines: usize,
+        sentences: usize,
     },
     /// The training of this model starts.
     Training(&'a str),
     /// News from that training.
     Trained(Event),
-    /// A model marks this text.
-    Restoring(&'a str),
-}
-
-/// How one model did on one test text.
-#[derive(Clone, Debug, Serialize)]
-pub struct Outcome {
-    /// The model's name in the recipe.
-    pub model: String,
-    /// The text's path in the recipe.
-    pub test: String,
-    /// The scores on that text, restored from bare.
-    pub scores: MarkScores,
+    /// A model is run on this text.
+    Reading(&'a str),
 }
 
 /// Runs `recipe` on the files under `data`. It leaves in `out` each model as `NAME.ohun`, their
@@ -51,13 +44,15 @@ pub fn run(
     data: &Path,
     out: &Path,
     report: &mut dyn FnMut(Progress<'_>),
-) -> Result<Vec<Outcome>, Error> {
+) -> Result<Outcomes, Error> {
     let texts = data::load(recipe, data, report)?;
-    create_folder(out)?;
-    let mut run = Run { recipe, out, report, texts, models: BTreeMap::new(), outcomes: Vec::new() };
+    fs::create_dir_all(out).map_err(|cause| Error::Write { path: out.to_owned(), cause })?;
+    let mut run =
+        Run { recipe, out, report, texts, models: BTreeMap::new(), outcomes: Outcomes::default() };
     for step in &recipe.steps {
         match step {
-            Step::TrainRestorer(step) => run.train(step)?,
+            Step::TrainRestorer(step) => run.train_restorer(step)?,
+            Step::TrainTagger(step) => run.train_tagger(step)?,
             Step::Restore(step) => run.restore(step)?,
             Step::Score(step) => run.score(step)?,
         }
@@ -71,11 +66,11 @@ struct Run<'a> {
     report: &'a mut dyn FnMut(Progress<'_>),
     texts: Vec<Text>,
     models: BTreeMap<String, Model>,
-    outcomes: Vec<Outcome>,
+    outcomes: Outcomes,
 }
 
 impl Run<'_> {
-    fn train(&mut self, step: &Train) -> Result<(), Error> {
+    fn train_restorer(&mut self, step: &Train) -> Result<(), Error> {
         (self.report)(Progress::Training(&step.model));
         let mut corpus = Corpus::new(self.recipe.orthography.clone());
         for (role, sets) in [
@@ -85,75 +80,120 @@ impl Run<'_> {
             (Role::Dev, &step.dev),
         ] {
             for text in select(&self.texts, sets) {
-                corpus.add(Source { role, ..text.source.clone() }, &text.lines)?;
+                corpus.add(text.source_as(role), text.lines()?)?;
             }
         }
-
-        let path = model_path(self.out, &step.model);
         let mut model = match step.ngram {
             Some(settings) => train_ngram(&corpus, settings)?,
             None => {
-                let (settings, checkpoints) =
-                    (step.compact.unwrap_or_default(), Checkpoints::beside(&path));
+                let checkpoints = Checkpoints::beside(&self.path(&step.model));
                 let mut report = |event| (self.report)(Progress::Trained(event));
-                train_compact(&corpus, settings, Some(&checkpoints), &mut report)?
+                train_compact(
+                    &corpus,
+                    step.compact.unwrap_or_default(),
+                    Some(&checkpoints),
+                    &mut report,
+                )?
             }
         };
-        model.card_mut().recipe = Some(self.recipe.source.clone());
-        model.save(path)?;
-        self.models.insert(step.model.clone(), model);
-        Ok(())
+        model.card_mut().notes.clone_from(&step.notes);
+        self.keep(&step.model, model)
+    }
+
+    fn train_tagger(&mut self, step: &TrainTagger) -> Result<(), Error> {
+        let mut corpus = TaggedCorpus::new(self.recipe.orthography.clone());
+        for (role, sets) in
+            [(Role::Train, &step.train), (Role::Dev, &step.dev), (Role::Hints, &step.hints)]
+        {
+            for text in select(&self.texts, sets) {
+                if let (Role::Hints, Ok(lines)) = (role, text.lines()) {
+                    corpus.add_text(text.source_as(role), lines.to_vec());
+                    continue;
+                }
+                for tagged in text.tagged()? {
+                    corpus.add(text.source_as(role), tagged.task, tagged.sentences.clone())?;
+                }
+            }
+        }
+        let mut model = step.from.as_ref().map(|name| self.models[name].clone());
+        for task in corpus.tasks()? {
+            (self.report)(Progress::Training(&format!("{} ({task})", step.model)));
+            let checkpoints =
+                Checkpoints::beside(&self.path(&step.model).with_added_extension(task.to_string()));
+            let mut report = |event| (self.report)(Progress::Trained(event));
+            model = Some(train_tagger(
+                &corpus,
+                task,
+                model.as_ref(),
+                step.compact,
+                Some(&checkpoints),
+                &mut report,
+            )?);
+        }
+        model.map_or(Ok(()), |model| self.keep(&step.model, model))
     }
 
     fn restore(&mut self, step: &Restore) -> Result<(), Error> {
         let restorer = Restorer::new(&self.models[&step.model])?;
         let mut restored = Vec::new();
-        for Text { source, lines, .. } in select(&self.texts, &step.text) {
-            (self.report)(Progress::Restoring(&source.name));
-            let lines = restorer.restore(&join(lines)).lines().map(str::to_owned).collect();
-            restored.push(Text { set: step.set.clone(), source: source.clone(), lines });
+        for text in select(&self.texts, &step.text) {
+            (self.report)(Progress::Reading(&text.source.name));
+            let lines =
+                restorer.restore(&text.lines()?.join("\n")).lines().map(str::to_owned).collect();
+            restored.push(Text {
+                set: step.set.clone(),
+                source: text.source.clone(),
+                content: Content::Lines(lines),
+            });
         }
         self.texts.extend(restored);
         Ok(())
     }
 
     fn score(&mut self, step: &Score) -> Result<(), Error> {
-        let orthography = &self.recipe.orthography;
-        let model = self.models.get_mut(&step.model).expect("the recipe's names were checked");
-        let restorer = Restorer::new(model)?;
-        let folder = self.out.join("predictions").join(&step.model);
-        create_folder(&folder)?;
-
-        for Text { source: Source { name, .. }, lines, .. } in select(&self.texts, &step.test) {
-            (self.report)(Progress::Restoring(name));
-            let output = restorer.restore(&orthography.strip(&join(lines), Strip::Marks));
-            write(folder.join(name.replace(['/', '\\', ':'], "-")), output.as_bytes())?;
-            let scores = score_marks(orthography, lines, &output.lines().collect::<Vec<_>>())
-                .map_err(|cause| Error::Score { name: name.clone(), cause })?;
-            for (metric, value) in [("word_accuracy", scores.word_accuracy), ("der", scores.der)] {
-                let score = ohun::Score { test: name.clone(), metric: metric.to_owned(), value };
-                model.card_mut().scores.push(score);
+        let mut model = self.models[&step.model].clone();
+        let evaluation = Evaluation {
+            model: &self.models[&step.model],
+            name: &step.model,
+            out: self.out,
+            seed: 1,
+        };
+        for Text { source, content, .. } in select(&self.texts, &step.test) {
+            (self.report)(Progress::Reading(&source.name));
+            let (tests, usual): (Vec<_>, &[_]) = match content {
+                Content::Lines(lines) => (vec![Test::Marked(lines)], &[Condition::Stripped]),
+                Content::Tagged(texts) => (
+                    texts.iter().map(Test::Tagged).collect(),
+                    &[Condition::Clean, Condition::Stripped],
+                ),
+            };
+            for test in tests {
+                for &condition in step.conditions.as_deref().unwrap_or(usual) {
+                    let outcome = evaluation.run(&source.name, test, condition)?;
+                    let (metric, value) = outcome.headline();
+                    model.card_mut().scores.push(ohun::Score {
+                        task: outcome.task.clone(),
+                        test: source.name.clone(),
+                        condition: condition.to_string(),
+                        metric: metric.to_owned(),
+                        value,
+                    });
+                    self.outcomes.0.push(outcome);
+                }
             }
-            self.outcomes.push(Outcome { model: step.model.clone(), test: name.clone(), scores });
         }
-        model.save(model_path(self.out, &step.model))?;
-        let json = serde_json::to_vec_pretty(&self.outcomes).expect("scores are plain numbers");
-        write(self.out.join("scores.json"), &json)
+        self.outcomes.save(self.out)?;
+        self.keep(&step.model, model)
     }
-}
 
-fn model_path(out: &Path, name: &str) -> PathBuf {
-    out.join(format!("{name}.ohun"))
-}
+    fn keep(&mut self, name: &str, mut model: Model) -> Result<(), Error> {
+        model.card_mut().recipe = Some(self.recipe.source.clone());
+        model.save(self.path(name))?;
+        self.models.insert(name.to_owned(), model);
+        Ok(())
+    }
 
-fn join(lines: &[String]) -> String {
-    lines.iter().flat_map(|line| [line, "\n"]).collect()
-}
-
-fn create_folder(path: &Path) -> Result<(), Error> {
-    fs::create_dir_all(path).map_err(|cause| Error::Write { path: path.to_owned(), cause })
-}
-
-fn write(path: PathBuf, bytes: &[u8]) -> Result<(), Error> {
-    ohun_store::write_atomically(&path, bytes).map_err(|cause| Error::Write { path, cause })
+    fn path(&self, model: &str) -> PathBuf {
+        self.out.join(format!("{model}.ohun"))
+    }
 }

@@ -18,7 +18,7 @@ pub use agreement::{Agreement, agreement};
 pub use marks::score_marks;
 pub use report::{MarkScores, SyllableErrors};
 pub use significance::{Comparison, Intervals, Resampling};
-pub use tags::{Mode, Rates, TagScores, score_tags};
+pub use tags::{Mode, Rates, TagScores, check_alignment, score_tags};
 
 /// Why two texts cannot be scored.
 #[derive(Debug, thiserror::Error)]

@@ -18,6 +18,11 @@ pub enum Task {
     Pos,
 }
 
+impl Task {
+    /// Both tasks.
+    pub const ALL: [Self; 2] = [Self::Ner, Self::Pos];
+}
+
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(if *self == Self::Ner { "ner" } else { "pos" })
@@ -33,6 +38,22 @@ pub struct Sentence {
     pub tags: Vec<String>,
     /// The line of its file that each token is on, counted from 1. In a table, it is the row.
     pub lines: Vec<usize>,
+}
+
+impl Sentence {
+    /// Adds a token with its tag.
+    pub fn push(&mut self, token: &str, tag: &str, line: usize) {
+        self.tokens.push(token.to_owned());
+        self.tags.push(tag.to_owned());
+        self.lines.push(line);
+    }
+
+    /// A line of running text, cut at white space, with no token in a span.
+    pub fn untagged(text: &str, line: usize) -> Self {
+        let mut sentence = Self::default();
+        text.split_whitespace().for_each(|token| sentence.push(token, OUTSIDE, line));
+        sentence
+    }
 }
 
 /// A run of tokens with a type.

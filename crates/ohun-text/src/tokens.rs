@@ -97,13 +97,20 @@ fn first_token(text: &str) -> (TokenKind, usize) {
             continue;
         } else if c == '_' && text[at + 1..].starts_with(is_word_part) {
             kind = TokenKind::Verbatim;
-        } else if !is_word_part(c) {
+        } else if !is_word_part(c)
+            || is_suffix(c) && text[..at].chars().all(char::is_numeric) && at > 0
+        {
             return (kind, at);
         } else if kind == TokenKind::Word && c.is_numeric() {
             kind = TokenKind::Number;
         }
     }
     (kind, text.len())
+}
+
+/// Whether `c` after digits starts a word, as in Fon `12ɔ́`. No code or unit has a phonetic letter.
+fn is_suffix(c: char) -> bool {
+    matches!(c, '\u{250}'..='\u{2AF}')
 }
 
 /// White space, and the invisible characters that editors leave between words.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::offsets::{CharOffset, Position};
-use crate::tokens::{Token, is_space, tokenize_range};
+use crate::tokens::{Token, TokenKind, is_space, tokenize_range};
 
 /// The most bytes that are cut at once.
 pub(crate) const BLOCK: usize = 1 << 17;
@@ -30,6 +30,21 @@ pub struct Window {
 }
 
 impl Window {
+    /// A line of ready-cut tokens, with a space between them.
+    pub fn of_tokens(given: &[impl AsRef<str>]) -> Self {
+        let (mut text, mut tokens) = (String::new(), Vec::new());
+        for token in given.iter().map(AsRef::as_ref) {
+            text.push_str(if tokens.is_empty() { "" } else { " " });
+            tokens.push(Token {
+                kind: TokenKind::Verbatim,
+                bytes: text.len()..text.len() + token.len(),
+            });
+            text.push_str(token);
+        }
+        let (core, own) = (0..tokens.len(), 0..text.len());
+        Self { text, tokens, core, own, start: Position::default(), ends_line: true }
+    }
+
     /// Where each token starts and ends in the input.
     pub fn spans(&self) -> impl Iterator<Item = Range<Position>> {
         self.tokens.iter().scan((self.start, 0), |(position, byte), token| {

@@ -37,6 +37,7 @@ fn links_and_identifiers_are_not_words() {
         assert_eq!(of_kind(&text, TokenKind::Word), ["wo", "O"]);
     }
     assert_eq!(of_kind("H1N1 ni 2019", TokenKind::Number), ["H1N1", "2019"]);
+    assert_eq!(of_kind("12ɔ́ 5km", TokenKind::Word), ["ɔ́"]);
 }
 
 #[test]

@@ -40,6 +40,16 @@ pub enum Error {
         /// What is wrong with it.
         cause: ohun_store::Error,
     },
+    /// A model was not trained for what it is asked to do.
+    #[error("{name} cannot {wanted}; its tasks are: {tasks}")]
+    NoSuchTask {
+        /// The model's file.
+        name: String,
+        /// What it was asked to do.
+        wanted: String,
+        /// What it can do, as a list for people.
+        tasks: String,
+    },
     /// There is nothing to learn from.
     #[cfg(feature = "train")]
     #[error("{0}")]
@@ -52,4 +62,11 @@ pub enum Error {
     #[cfg(feature = "train")]
     #[error(transparent)]
     Training(#[from] ohun_neural::train::Error),
+}
+
+#[cfg(feature = "train")]
+impl From<ohun_neural::train::TensorError> for Error {
+    fn from(cause: ohun_neural::train::TensorError) -> Self {
+        Self::Training(cause.into())
+    }
 }

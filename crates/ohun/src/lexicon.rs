@@ -103,14 +103,14 @@ impl Lexicon {
         tally.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)).then(a.2.cmp(b.2)));
 
         let words = tally.chunk_by(|a, b| a.0 == b.0);
-        let mut slots = vec![0; 2 * words.clone().count() + 1];
+        let mut slots = vec![0; words.clone().count() * 3 / 2 + 1];
         let (mut bounds, mut letters, mut counts) = (vec![0], Vec::new(), Vec::new());
         for word in words {
             let floor = Self::RAREST_SHARE * word.iter().map(|entry| entry.1).sum::<f32>();
             let kept =
                 word.partition_point(|entry| entry.1 >= floor).clamp(1, (1 << COUNT_BITS) - 1);
             let free = hash::probe(word[0].0, slots.len()).find(|&slot| slots[slot] == 0);
-            slots[free.expect("half the slots stay free")] =
+            slots[free.expect("a third of the slots stay free")] =
                 (counts.len() << COUNT_BITS | kept) as u32;
             for (_, count, spelling) in &word[..kept] {
                 letters.extend(spelling.iter().map(|form| form.0));

@@ -1,4 +1,5 @@
-//! Restores the marks of languages that people type without them.
+//! Restores the marks of languages that people type without them, and finds names and parts of
+//! speech with or without the marks.
 //!
 //! ```
 //! let restorer = ohun::Restorer::builtin("yor")?;
@@ -8,23 +9,29 @@
 //! ```
 //!
 //! [`Restorer::annotate`] adds confidences and alternatives, and takes pinned spans.
-//! [`Restorer::stream_text`] handles input of any length. Work is spread over rayon's current
-//! thread pool, and the result does not depend on its size.
+//! [`Restorer::stream_text`] handles input of any length. [`Tagger`] is its counterpart for
+//! tagging. Work is spread over rayon's current thread pool,
+//! and the result does not depend on its size.
 //!
 //! # Features
 //!
-//! - `yor` (default): the built-in Yorùbá model.
-//! - `train`: the `train` module, which makes models from marked text.
+//! - `yor`, `ibo` and `fon` (default): the built-in models.
+//! - `train`: the `train` module, which makes models from marked or tagged text.
 
+mod batch;
 mod compact;
+mod compact_tagger;
 pub mod engine;
 mod error;
 mod hash;
+mod jsonl;
 mod lexicon;
 mod lm;
 mod model;
 mod ngram;
 mod restore;
+mod table;
+mod tag;
 #[cfg(feature = "train")]
 pub mod train;
 
@@ -32,3 +39,4 @@ pub use error::Error;
 pub use model::{Card, Model, Score, SourceCredit};
 pub use ohun_text as text;
 pub use restore::{Alternative, Pin, Restoration, Restorer, Word};
+pub use tag::{Entity, Piece, TaggedToken, Tagger, Tagging};

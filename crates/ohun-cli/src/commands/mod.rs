@@ -1,11 +1,15 @@
 //! One module for each command.
 
+mod data;
+mod eval;
 mod models;
 mod restore;
 mod rewrite;
 mod run;
 mod score;
-mod train;
+mod tag;
+mod train_restorer;
+mod train_tagger;
 
 use anyhow::Result;
 
@@ -13,32 +17,68 @@ use anyhow::Result;
 pub enum Command {
     /// Put the marks back in text
     Restore(restore::Restore),
+    /// Find names and parts of speech
+    Tag(tag::Tag),
     /// Remove marks
     Strip(rewrite::Strip),
     /// Give each marked letter one encoding
     Normalize(rewrite::Normalize),
     /// Score an output against a reference
     #[command(subcommand)]
-    Score(score::Score),
+    Score(Score),
+    /// Run models on a test file, typed in several ways, and score them
+    Eval(eval::Eval),
     /// Train a model
     #[command(subcommand)]
-    Train(train::Train),
+    Train(Train),
     /// Run a recipe that trains and scores models
     Run(run::Run),
+    /// Work on corpora
+    #[command(subcommand)]
+    Data(Data),
     /// Show what models learnt from and how they scored
     Models(models::Models),
 }
 
+#[derive(clap::Subcommand)]
+pub enum Score {
+    /// Score restored text against marked text, line by line
+    Marks(score::Marks),
+    /// Score tags against a tagged file, or compare two systems
+    Tags(score::Tags),
+}
+
+#[derive(clap::Subcommand)]
+pub enum Train {
+    /// Train a model that restores marks, from marked text
+    Restorer(train_restorer::Restorer),
+    /// Train a model that finds spans or labels tokens, from tagged text
+    Tagger(train_tagger::Tagger),
+}
+
+#[derive(clap::Subcommand)]
+pub enum Data {
+    /// Find faulty rows and shared sentences, or measure annotators' agreement
+    Check(data::Check),
+}
+
 impl Command {
-    pub fn run(self) -> Result<()> {
+    /// Gives the exit code of a command that did not fail.
+    pub fn run(self) -> Result<u8> {
         match self {
-            Self::Restore(command) => command.run(),
-            Self::Strip(command) => command.run(),
-            Self::Normalize(command) => command.run(),
-            Self::Score(score::Score::Marks(command)) => command.run(),
-            Self::Train(train::Train::Restorer(command)) => command.run(),
-            Self::Run(command) => command.run(),
-            Self::Models(command) => command.run(),
+            Self::Restore(command) => command.run()?,
+            Self::Tag(command) => command.run()?,
+            Self::Strip(command) => command.run()?,
+            Self::Normalize(command) => command.run()?,
+            Self::Score(Score::Marks(command)) => command.run()?,
+            Self::Score(Score::Tags(command)) => command.run()?,
+            Self::Eval(command) => command.run()?,
+            Self::Train(Train::Restorer(command)) => command.run()?,
+            Self::Train(Train::Tagger(command)) => command.run()?,
+            Self::Run(command) => command.run()?,
+            Self::Data(Data::Check(command)) => return command.run(),
+            Self::Models(command) => command.run()?,
         }
+        Ok(0)
     }
 }

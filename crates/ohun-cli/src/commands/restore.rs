@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use ohun::text::TextWriter;
-use ohun::{Model, Pin, Restorer};
+use ohun::{Pin, Restorer};
 
 use crate::files::Files;
 use crate::language::Language;
@@ -44,7 +44,7 @@ enum Format {
 impl Restore {
     pub fn run(self) -> Result<()> {
         ensure!(self.pin.is_empty() || self.files.inputs.len() < 2, "--pin needs a single input");
-        let restorer = Restorer::new(&self.model()?)?;
+        let restorer = Restorer::new(&self.language.model(self.model.as_deref())?)?;
         let restorer = if self.dots_only { restorer.dots_only() } else { restorer };
         self.files.write(|mut out| {
             let mut inputs = self.files.readers();
@@ -61,22 +61,6 @@ impl Restore {
             }
             Ok(())
         })
-    }
-
-    fn model(&self) -> Result<Model> {
-        let Some(path) = &self.model else { return Ok(Model::builtin(self.language.name()?)?) };
-        let model = Model::open(path)?;
-        let trained = model.orthography();
-        if self.language.lang.as_ref().is_some_and(|lang| !trained.is_called(lang)) {
-            let asked = self.language.orthography()?;
-            let (path, name) = (path.display(), trained.name());
-            ensure!(
-                asked.code() == trained.code(),
-                "{path} is a model of {name}, not {}",
-                asked.name()
-            );
-        }
-        Ok(model)
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ohun_experiments::{Outcome, Progress, Recipe};
+use ohun_experiments::{Progress, Recipe};
 
 use crate::progress::Meter;
 
@@ -27,24 +27,18 @@ impl Run {
         let mut meter = Meter::new();
         let outcomes =
             ohun_experiments::run(&recipe, &self.data, &self.out, &mut |news| match news {
-                Progress::Dropped { text, lines } => {
-                    meter.say(&format!("{text}: dropped {lines} shared lines"))
+                Progress::Skipped(note) => meter.say(&note.to_string()),
+                Progress::Dropped { text, sentences } => {
+                    meter.say(&format!("{text}: dropped {sentences} shared sentences"))
                 }
                 Progress::Training(model) => {
                     meter = Meter::new();
                     meter.say(&format!("training {model}"));
                 }
                 Progress::Trained(event) => meter.show(event),
-                Progress::Restoring(text) => meter.say(&format!("restoring {text}")),
+                Progress::Reading(text) => meter.say(&format!("running on {text}")),
             })?;
         drop(meter);
-
-        let mut out = io::stdout();
-        writeln!(out, "{:<12} {:>13} {:>7}  Test", "Model", "Word accuracy", "DER")?;
-        for Outcome { model, test, scores } in outcomes {
-            let (accuracy, der) = (100.0 * scores.word_accuracy, 100.0 * scores.der);
-            writeln!(out, "{model:<12} {accuracy:>12.2}% {der:>6.2}%  {test}")?;
-        }
-        Ok(())
+        Ok(writeln!(io::stdout(), "{outcomes}")?)
     }
 }

@@ -2,6 +2,7 @@
 
 mod recipes;
 mod restore;
+mod tag;
 mod text;
 mod train;
 

@@ -43,8 +43,11 @@ fn desk(recipe: &str) -> Desk {
 #[test]
 fn a_recipe_trains_without_its_test_text_and_records_what_it_did() {
     let desk = desk(RECIPE);
-    assert!(desk.output("run recipe.toml --out out", "").contains("40.00%"));
-    assert_eq!(desk.read("out/predictions/teacher/test.txt"), "Awon omo lọ sí oja.\n".as_bytes());
+    assert!(desk.output("run recipe.toml --out out", "").contains("40.00"));
+    assert_eq!(
+        desk.read("out/predictions/teacher/test.txt.restore.stripped.txt"),
+        "Awon omo lọ sí oja.\n".as_bytes()
+    );
     let scores: Value = serde_json::from_slice(&desk.read("out/scores.json")).unwrap();
     assert_eq!(scores[0]["scores"]["word_accuracy"], 0.4);
 

@@ -52,6 +52,9 @@ pub struct Schedule {
     pub learning_rate: f32,
     /// The peak learning rate of tables.
     pub table_rate: f32,
+    /// Added to each row's sum of squared gradients. The higher it is, the less a row moves on its
+    /// first few uses, and so the less a rare feature can memorise.
+    pub table_floor: f32,
     /// AdamW's decay of linear layers.
     pub weight_decay: f32,
     /// Decides the order of the examples, and dropout.
@@ -185,6 +188,7 @@ impl Schedule {
         Rates {
             linear: share * self.learning_rate,
             table: share * self.table_rate,
+            table_floor: self.table_floor,
             weight_decay: self.weight_decay,
         }
     }

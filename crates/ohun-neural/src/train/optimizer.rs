@@ -12,14 +12,13 @@ const SQUARE_DECAY: f32 = 0.98;
 const LONGEST_GRADIENT: f32 = 1.0;
 /// How much of a row's past squared gradients is kept each time that the row is used.
 const ROW_DECAY: f32 = 0.999;
-/// Keeps a row whose gradients have all been tiny from taking a full step.
-const ROW_FLOOR: f32 = 1e-10;
 
 /// The sizes of one update.
 #[derive(Clone, Copy)]
 pub(super) struct Rates {
     pub linear: f32,
     pub table: f32,
+    pub table_floor: f32,
     pub weight_decay: f32,
 }
 
@@ -52,7 +51,7 @@ impl Optimizer {
         tables.for_each(|(index, (table, squares))| {
             let gradients = shards.iter().flat_map(|shard| &shard.rows);
             for gradients in gradients.filter(|gradients| gradients.table.0 == index) {
-                update_rows(table, squares, gradients, rates.table);
+                update_rows(table, squares, gradients, rates);
             }
         });
 
@@ -93,7 +92,7 @@ impl Optimizer {
     }
 }
 
-fn update_rows(table: &mut [f32], squares: &mut [f32], gradients: &RowGradients, rate: f32) {
+fn update_rows(table: &mut [f32], squares: &mut [f32], gradients: &RowGradients, rates: Rates) {
     let width = table.len() / squares.len();
     vectorized(
         #[inline(always)]
@@ -103,7 +102,7 @@ fn update_rows(table: &mut [f32], squares: &mut [f32], gradients: &RowGradients,
             {
                 let square = &mut squares[index as usize];
                 *square = ROW_DECAY * *square + dot(gradient, gradient) / width as f32;
-                let step = rate / (*square + ROW_FLOOR).sqrt();
+                let step = rates.table / (*square + rates.table_floor).sqrt();
                 add_scaled(row_mut(table, width, index), -step, gradient);
             }
         },

@@ -94,15 +94,17 @@ impl Orthography {
         }
     }
 
-    /// An orthography for a language that has none of its own. It knows only how to strip the
-    /// Latin script, which is all that a tagger needs.
-    pub fn generic(code: &str) -> Self {
-        let code = toml::Value::from(code);
-        let source = format!(
-            "code = {code}\nname = {code}\n{}",
-            include_str!("../../orthographies/generic.toml")
-        );
-        Self::parse(&source).expect("the generic orthography is valid")
+    /// Like [`find`](Self::find), but a language that has no orthography gets a generic one. That
+    /// knows only how to strip the Latin script, which is all that a tagger needs.
+    pub fn find_or_generic(language: &str) -> Result<Self, Error> {
+        match Self::find(language) {
+            Err(Error::UnknownLanguage { name, .. }) => {
+                let (name, letters) =
+                    (toml::Value::from(name), include_str!("../../orthographies/generic.toml"));
+                Self::parse(&format!("code = {name}\nname = {name}\n{letters}"))
+            }
+            found => found,
+        }
     }
 
     /// Reads the text of an orthography file.
@@ -140,6 +142,11 @@ impl Orthography {
     /// The marks that show tone.
     pub fn tones(&self) -> Marks {
         self.tones
+    }
+
+    /// The marks that are a letter of another shape, as Fon `ɛ` is of `e`.
+    pub fn shapes(&self) -> Marks {
+        self.shapes
     }
 
     /// The marks that a form carries.

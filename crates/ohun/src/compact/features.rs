@@ -50,7 +50,7 @@ impl Kind {
 
 /// Finds the table rows for one orthography and one size of network.
 #[derive(Clone, Copy)]
-pub(super) struct Features<'a> {
+pub(crate) struct Features<'a> {
     pub orthography: &'a Orthography,
     pub sizes: &'a Sizes,
 }

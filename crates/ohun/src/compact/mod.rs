@@ -14,8 +14,9 @@ use serde::{Deserialize, Serialize};
 use crate::engine::{Candidates, Engine, Passage, likeliest_spellings};
 use crate::lexicon::Lexicon;
 use crate::lm::{LanguageModel, Lattice};
-use features::Features;
+pub(crate) use features::Features;
 pub use network::Sizes;
+pub(crate) use network::{Encoder, WORDS};
 use network::{Network, Options};
 use reading::{Reading, Readings};
 
@@ -31,7 +32,7 @@ const UNSEEN_TRUST: f32 = 0.75;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Config {
-    sizes: Sizes,
+    pub sizes: Sizes,
     /// The powers that the network's and the trigram's probabilities are raised to.
     network_weight: f32,
     trigram_weight: f32,
@@ -55,7 +56,7 @@ impl Compact {
         archive: &Archive,
     ) -> Result<Self, Error> {
         if !config.sizes.are_valid() {
-            return Err(Error::Section("restorer".to_owned()));
+            return Err(Error::Section("restore".to_owned()));
         }
         let network = Network::new(config.sizes, orthography.form_count(), 0.0);
         Ok(Self {

@@ -1,6 +1,6 @@
-//! What a [`Restorer`](crate::Restorer) asks of a model.
+//! What a [`Restorer`](crate::Restorer) and a [`Tagger`](crate::Tagger) ask of a model.
 //!
-//! An engine only weighs spellings. The restorer picks among them and writes the text, and takes
+//! A restoring engine only weighs spellings. The restorer picks among them and writes the text, and takes
 //! no spelling that does more than add marks, so no engine can alter a letter or a typed mark.
 
 mod beam;
@@ -11,7 +11,10 @@ use ohun_text::Orthography;
 
 pub(crate) use beam::likeliest_spellings;
 pub use candidates::{Candidate, Candidates};
+pub(crate) use passage::plain_symbol;
 pub use passage::{Case, Item, Passage};
+
+pub use crate::tag::Cutting;
 
 /// A model that weighs the spellings of words in their context.
 pub trait Engine: Send + Sync {
@@ -22,4 +25,22 @@ pub trait Engine: Send + Sync {
     /// if its writer left marks out. They may add up to less than 1. A pinned word stands only for
     /// itself. No passage may affect the result for another.
     fn weigh(&self, passages: &[Passage]) -> Vec<Candidates>;
+}
+
+/// A model that gives each token of a sentence a tag.
+pub trait TagEngine: Send + Sync {
+    /// How raw text must be cut for this engine.
+    fn cutting(&self) -> &Cutting;
+
+    /// The tags of each sentence. No sentence may affect the result for another.
+    fn label(&self, sentences: &[Vec<&str>]) -> Vec<Labelled<'_>>;
+}
+
+/// The tags of one sentence.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Labelled<'a> {
+    /// One tag for each token. Spans are in IOB2.
+    pub tags: Vec<&'a str>,
+    /// The probability of each span, in order.
+    pub confidences: Vec<f32>,
 }

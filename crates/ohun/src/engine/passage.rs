@@ -42,9 +42,23 @@ pub struct Passage {
 impl Passage {
     /// Reads the `tokens` of `text`.
     pub fn read(orthography: &Orthography, text: &str, tokens: &[Token]) -> Self {
+        let mut passage = Self::read_with_case(orthography, text, tokens);
+        let is_word = |item: &&mut Item| item.kind == TokenKind::Word;
+        let is_heading =
+            passage.items.iter_mut().filter(is_word).all(|item| item.case != Case::Lower);
+        for (item, place) in passage.items.iter_mut().filter(is_word).zip(0..) {
+            if is_heading || place == 0 && item.case == Case::Capital {
+                item.case = Case::Lower;
+            }
+        }
+        passage
+    }
+
+    /// Like [`read`](Self::read), but every capital counts.
+    pub(crate) fn read_with_case(orthography: &Orthography, text: &str, tokens: &[Token]) -> Self {
         let mut items = Vec::with_capacity(tokens.len());
         let mut letters = Jagged::with_capacity(tokens.len(), 4 * tokens.len());
-        let mut has_small_word = false;
+
         for &Token { kind, ref bytes } in tokens {
             let token = &text[bytes.clone()];
             let is_word = kind == TokenKind::Word;
@@ -58,16 +72,8 @@ impl Passage {
                 opaque_key(orthography, kind, token)
             });
             let case = if is_word { case(token) } else { Case::Lower };
-            has_small_word |= is_word && case == Case::Lower;
-            items.push(Item { kind, key, case, pinned: false });
-        }
 
-        if !has_small_word {
-            items.iter_mut().for_each(|item| item.case = Case::Lower);
-        }
-        let first_word = items.iter_mut().find(|item| item.kind == TokenKind::Word);
-        if let Some(item) = first_word.filter(|item| item.case == Case::Capital) {
-            item.case = Case::Lower;
+            items.push(Item { kind, key, case, pinned: false });
         }
         Self { items, letters }
     }
@@ -132,7 +138,7 @@ fn opaque_key(orthography: &Orthography, kind: TokenKind, token: &str) -> u64 {
 }
 
 /// Word processors change quotes and dashes as people type.
-fn plain_symbol(symbol: char) -> char {
+pub(crate) fn plain_symbol(symbol: char) -> char {
     match symbol {
         '‘' | '’' | 'ʼ' | '`' => '\'',
         '“' | '”' | '«' | '»' => '"',

@@ -155,7 +155,7 @@ impl Counts {
         }
         let unseen = level(rests[0].unwrap_or(1.0) * self.uniform());
         archive.put_json("lm", &Header { order: self.order, unseen });
-        Table::store(entries, archive);
+        Table::store(entries, archive, "lm");
     }
 
     /// For each held-out symbol and each of its known contexts, shortest first: the context's

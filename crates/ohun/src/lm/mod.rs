@@ -3,18 +3,17 @@
 #[cfg(feature = "train")]
 mod estimate;
 mod lattice;
-mod table;
 
 use ohun_store::{Archive, Error};
 use serde::{Deserialize, Serialize};
 
 use crate::hash;
+use crate::table::Table;
 #[cfg(feature = "train")]
 pub(crate) use estimate::Counts;
 #[cfg(feature = "train")]
 pub use estimate::Smoothing;
 pub(crate) use lattice::Lattice;
-use table::Table;
 
 pub(crate) const HIGHEST_ORDER: usize = 8;
 /// The symbols at the two ends of a passage.
@@ -60,7 +59,7 @@ impl LanguageModel {
             return Err(Error::Section("lm".to_owned()));
         }
         let levels = std::array::from_fn(|level| (-STEP * weight * level as f32).exp());
-        Ok(Self { table: Table::load(archive)?, header, levels })
+        Ok(Self { table: Table::load(archive, "lm")?, header, levels })
     }
 
     /// The state at the start of a passage.

@@ -1,5 +1,6 @@
 //! What a model says about itself.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -12,10 +13,10 @@ pub struct Card {
     pub language: String,
     /// The language's name.
     pub name: String,
-    /// What the model does.
-    pub tasks: Vec<String>,
-    /// The kind of model, in words.
-    pub engine: String,
+    /// What the model does (`restore`, `ner` or `pos`), each with its engine in words.
+    pub tasks: BTreeMap<String, String>,
+    /// What its users should know about it.
+    pub notes: Vec<String>,
     /// The text that it was trained or selected on.
     pub sources: Vec<SourceCredit>,
     /// The scores that its recipe measured.
@@ -42,8 +43,12 @@ pub struct SourceCredit {
 /// One measured figure.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Score {
+    /// The task.
+    pub task: String,
     /// The test set.
     pub test: String,
+    /// How the test text was typed.
+    pub condition: String,
     /// What was measured.
     pub metric: String,
     /// The result, as a fraction of 1.
@@ -53,10 +58,19 @@ pub struct Score {
 impl fmt::Display for Card {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{} ({})", self.name, self.language)?;
-        writeln!(f, "  Tasks:  {}", self.tasks.join(", "))?;
-        writeln!(f, "  Engine: {}", self.engine)?;
-        for Score { test, metric, value } in &self.scores {
-            writeln!(f, "  Score:  {:.2}% {} on {test}", 100.0 * value, metric.replace('_', " "))?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "  {note}"))?;
+        for (task, engine) in self.tasks.iter().rev() {
+            writeln!(f, "  Task {task}: {engine}")?;
+            for Score { test, condition, metric, value, .. } in
+                self.scores.iter().filter(|s| s.task == *task)
+            {
+                writeln!(
+                    f,
+                    "    {:.2}% {} on {test}, {condition}",
+                    100.0 * value,
+                    metric.replace('_', " ")
+                )?;
+            }
         }
         write!(f, "  Sources:")?;
         for SourceCredit { name, role, words, makers, licence } in &self.sources {

@@ -1,21 +1,19 @@
 //! The model file. `docs/model-files.md` describes it.
 
 mod card;
+mod engines;
 
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 
 use bytes::Bytes;
 use ohun_store::{Archive, Format, write_atomically};
 use ohun_text::Orthography;
-use serde::{Deserialize, Serialize};
 
-use crate::compact::{self, Compact};
-use crate::engine::Engine;
 use crate::error::Error;
-use crate::ngram::{self, Ngram};
 pub use card::{Card, Score, SourceCredit};
+#[cfg(feature = "train")]
+pub(crate) use engines::{RESTORE, RestorerConfig, TaggerConfig};
 
 const FORMAT: Format = Format { kind: "model", magic: *b"OHUNMODL", version: 1 };
 
@@ -23,16 +21,13 @@ const FORMAT: Format = Format { kind: "model", magic: *b"OHUNMODL", version: 1 }
 static BUILTIN: &[(&str, &[u8])] = &[
     #[cfg(feature = "yor")]
     ("yor", ohun_model_yor::MODEL),
+    #[cfg(feature = "ibo")]
+    ("ibo", ohun_model_ibo::MODEL),
+    #[cfg(feature = "fon")]
+    ("fon", ohun_model_fon::MODEL),
 ];
 
-#[derive(Serialize, Deserialize)]
-#[serde(tag = "engine", rename_all = "kebab-case")]
-pub(crate) enum EngineConfig {
-    Compact(compact::Config),
-    Ngram(ngram::Config),
-}
-
-/// A stored model, from which a [`Restorer`](crate::Restorer) is made.
+/// A stored model, from which a [`Restorer`](crate::Restorer) or a [`Tagger`](crate::Tagger) is made.
 #[derive(Clone, Debug)]
 pub struct Model {
     /// What messages call the model.
@@ -94,28 +89,9 @@ impl Model {
         &self.orthography
     }
 
-    pub(crate) fn engine(&self) -> Result<Arc<dyn Engine>, Error> {
-        let (orthography, archive) = (self.orthography.clone(), &self.archive);
-        let load = || -> Result<Arc<dyn Engine>, ohun_store::Error> {
-            Ok(match archive.json("restorer")? {
-                EngineConfig::Compact(config) => {
-                    Arc::new(Compact::load(config, orthography, archive)?)
-                }
-                EngineConfig::Ngram(config) => Arc::new(Ngram::load(config, orthography, archive)?),
-            })
-        };
-        load().map_err(|cause| Error::BadModel { name: self.name.clone(), cause })
-    }
-
-    #[cfg(feature = "train")]
-    pub(crate) fn assemble(
-        card: Card,
-        orthography: Orthography,
-        config: &EngineConfig,
-        mut archive: Archive,
-    ) -> Self {
-        archive.put_json("restorer", config);
-        Self { name: "the new model".to_owned(), card, orthography, archive }
+    /// The error for a section of this model that cannot be read.
+    pub(crate) fn damaged(&self, cause: ohun_store::Error) -> Error {
+        Error::BadModel { name: self.name.clone(), cause }
     }
 
     fn parse(name: String, bytes: Bytes) -> Result<Self, Error> {

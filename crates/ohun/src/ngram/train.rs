@@ -8,7 +8,7 @@ use crate::engine::Passage;
 use crate::error::Error;
 use crate::lexicon::Lexicon;
 use crate::lm::{Counts, HIGHEST_ORDER, Smoothing};
-use crate::model::{EngineConfig, Model};
+use crate::model::{Model, RestorerConfig};
 use crate::train::Corpus;
 
 /// How to train the n-gram engine. The default is the paper's interpolated word trigram.
@@ -68,9 +68,8 @@ pub fn train_ngram(corpus: &Corpus, settings: NgramSettings) -> Result<Model, Er
 
     let unit_name = if unit == Unit::Word { "word" } else { "letter" };
     let method = if smoothing == Smoothing::KneserNey { "Kneser-Ney" } else { "interpolated" };
-    let card = corpus.card(format!("{method} {unit_name} {order}-grams"));
-    let config = EngineConfig::Ngram(Config { unit, unseen_confidence });
-    Ok(Model::assemble(card, corpus.orthography().clone(), &config, archive))
+    let config = RestorerConfig::Ngram(Config { unit, unseen_confidence });
+    Ok(corpus.model(format!("{method} {unit_name} {order}-grams"), &config, archive))
 }
 
 fn symbols(passage: &Passage, unit: Unit) -> Box<dyn Iterator<Item = u64> + '_> {

@@ -3,6 +3,7 @@
 use ohun_text::{CharOffset, Form, Marks, Orthography, Position, TokenKind, Window};
 
 use super::restoration::{Alternative, Word};
+use super::trust::{trust_the_keyboard, trust_the_writer};
 use crate::engine::{Candidates, Passage};
 
 /// A less likely spelling is not offered as an alternative.
@@ -52,7 +53,8 @@ impl<'a> Choices<'a> {
             }
             candidates.end_token();
         }
-        super::trust::trust_the_writer(orthography, &passage, &mut candidates);
+        trust_the_keyboard(orthography, &passage, &mut candidates);
+        trust_the_writer(orthography, &passage, &mut candidates);
         Self { orthography, window, passage, candidates }
     }
 

@@ -12,14 +12,12 @@ use std::sync::Arc;
 use ohun_text::{CharOffset, Cutter, Marks, Orthography, Position, Window};
 use rayon::prelude::*;
 
+use crate::batch::batches;
 use crate::engine::{Engine, Passage};
 use crate::error::Error;
 use crate::model::Model;
 use choose::Choices;
 pub use restoration::{Alternative, Restoration, Word};
-
-/// An engine is given about this many tokens at once.
-const BATCH_TOKENS: usize = 1024;
 
 /// A span that must stay as it is typed. The words around it are chosen to fit it.
 ///
@@ -124,11 +122,6 @@ impl Restorer {
         pins: &[Pin],
         render: impl Fn(Choices<'a>) -> T + Sync,
     ) -> Vec<T> {
-        let mut tokens = 0;
-        let batches = windows.split_inclusive(|window| {
-            tokens += window.tokens.len();
-            tokens >= BATCH_TOKENS && std::mem::take(&mut tokens) > 0
-        });
         let restore = |batch: &'a [Window]| {
             let passages: Vec<_> = batch.iter().map(|window| self.read(window, pins)).collect();
             let weighed = self.engine.weigh(&passages);
@@ -145,8 +138,7 @@ impl Restorer {
             })
             .collect::<Vec<T>>()
         };
-        let batches: Vec<_> = batches.collect();
-        batches.into_par_iter().with_max_len(1).flat_map_iter(restore).collect()
+        batches(windows, |window| window.tokens.len()).flat_map_iter(restore).collect()
     }
 
     fn read(&self, window: &Window, pins: &[Pin]) -> Passage {

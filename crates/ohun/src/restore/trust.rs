@@ -21,6 +21,11 @@ const NO_DOTS: f32 = 0.2;
 /// How often a word that has lost marks still has one of those that make it look finished.
 const STILL_MARKED: f32 = 0.0005;
 
+/// What the odds of a spelling are multiplied by if it adds a letter of another shape to a passage
+/// that already has that letter, or that has only other such letters.
+const HAS_THE_KEY: f32 = 0.003;
+const HAS_OTHER_KEYS: f32 = 0.05;
+
 /// What the marks of a whole passage show.
 struct Survey {
     /// The marks that make a word look finished.
@@ -73,6 +78,35 @@ pub(super) fn trust_the_writer(
         };
         options.iter_mut().for_each(|option| option.weight *= 1.0 - as_typed);
         options[0].weight += as_typed;
+    }
+}
+
+/// A writer who has typed a letter such as `ɛ` has a key for it, and so means `e` by `e`.
+pub(super) fn trust_the_keyboard(
+    orthography: &Orthography,
+    passage: &Passage,
+    candidates: &mut Candidates,
+) {
+    let keys = orthography.marks_in(passage.letters.items()) & orthography.shapes();
+    for token in (0..passage.len()).filter(|&token| !keys.is_empty() && passage.is_open(token)) {
+        let factor = |option: &Candidate| {
+            let pairs = candidates.spelling(option).iter().zip(passage.letters(token));
+            let added = pairs
+                .map(|(&form, &typed)| orthography.marks(form).without(orthography.marks(typed)));
+            let shapes =
+                added.map(|added| added & orthography.shapes()).filter(|shape| !shape.is_empty());
+            shapes
+                .map(|shape| if keys.contains(shape) { HAS_THE_KEY } else { HAS_OTHER_KEYS })
+                .product::<f32>()
+        };
+        let factors: Vec<f32> = candidates.of(token).iter().map(factor).collect();
+        let options = candidates.of_mut(token);
+        // The typed spelling takes over where the engine has no other without those letters.
+        options[0].weight += 2.0 * HAS_THE_KEY;
+        let before: f32 = options.iter().map(|option| option.weight).sum();
+        options.iter_mut().zip(factors).for_each(|(option, factor)| option.weight *= factor);
+        let after: f32 = options.iter().map(|option| option.weight).sum();
+        options.iter_mut().for_each(|option| option.weight *= before.min(1.0) / after);
     }
 }
 

@@ -1,12 +1,13 @@
 //! The text that a restorer learns from.
 
+use ohun_store::Archive;
 use ohun_text::{Cutter, Orthography, TokenKind};
 use rayon::prelude::*;
 
 use crate::engine::Passage;
 use crate::error::Error;
 use crate::hash;
-use crate::model::{Card, SourceCredit};
+use crate::model::{Model, RESTORE, RestorerConfig, SourceCredit};
 
 /// With no dev text, one passage in this many is held out.
 const HOLD_OUT_EVERY: usize = 25;
@@ -18,15 +19,17 @@ const HEAVIEST: f32 = 100.0;
 /// What a text is used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// Fully marked text to learn from.
+    /// Fully marked or tagged text to learn from.
     Train,
     /// Text that another model has marked. The network learns from it, and the spellings that it
     /// repeats enter the lexicon. It stays out of n-grams, so the n-gram engine ignores it.
     ModelMarked,
     /// Text in other languages, which the model learns to leave alone.
     Foreign,
-    /// Fully marked text for fitting weights and choosing an epoch.
+    /// Text like the training text, for fitting weights and choosing an epoch.
     Dev,
+    /// Text from which a tagger learns which words are names. It may be in another language.
+    Hints,
 }
 
 /// Where a text comes from, and how it is used.
@@ -49,6 +52,25 @@ impl Source {
     pub fn new(name: impl Into<String>, role: Role) -> Self {
         Self { name: name.into(), role, weight: 1.0, makers: None, licence: None }
     }
+
+    pub(crate) fn credit(&self, words: usize) -> SourceCredit {
+        let role = match self.role {
+            Role::Train => "training text",
+            Role::ModelMarked => "model-labelled training text",
+            Role::Foreign => "foreign text",
+            Role::Dev => "dev text",
+            Role::Hints => "hints about names",
+        };
+        let Self { name, makers, licence, .. } = self.clone();
+        SourceCredit { name, role: role.to_owned(), words, makers, licence }
+    }
+}
+
+/// Takes some of `training` to stand in for dev text, if it can spare any.
+pub(crate) fn hold_out<T>(training: &mut Vec<T>) -> Vec<T> {
+    let can_spare = training.len() >= FEWEST_TO_SPLIT;
+    let mut turns = (0..HOLD_OUT_EVERY).rev().cycle();
+    training.extract_if(.., |_| can_spare && turns.next() == Some(0)).collect()
 }
 
 /// Texts in one orthography, ready for training.
@@ -105,15 +127,11 @@ impl Corpus {
     pub(crate) fn split(&self) -> Result<Split<'_>, Error> {
         let mut training: Vec<_> = self.passages(Role::Train).collect();
         let mut dev: Vec<_> = self.passages(Role::Dev).map(|(passage, _)| passage).collect();
-        let mut held_out = Vec::new();
         if training.is_empty() {
             return Err(Error::Corpus("there is no training text".to_owned()));
         }
-        if dev.is_empty() && training.len() >= FEWEST_TO_SPLIT {
-            let mut turns = (0..HOLD_OUT_EVERY).rev().cycle();
-            (held_out, training) = training.into_iter().partition(|_| turns.next() == Some(0));
-            dev = held_out.iter().map(|&(passage, _)| passage).collect();
-        }
+        let held_out = if dev.is_empty() { hold_out(&mut training) } else { Vec::new() };
+        dev.extend(held_out.iter().map(|&(passage, _)| passage));
         Ok(Split { training, held_out, dev })
     }
 
@@ -141,32 +159,16 @@ impl Corpus {
         fingerprint
     }
 
-    /// The card of a model that `engine` describes and that was trained on this corpus.
-    pub(crate) fn card(&self, engine: String) -> Card {
+    /// The model of a restorer that was trained on this corpus, and that `engine` describes.
+    pub(crate) fn model(&self, engine: String, config: &RestorerConfig, archive: Archive) -> Model {
         let credit = |(source, passages): &(Source, Vec<Passage>)| {
             let items = passages.iter().flat_map(Passage::items);
-            let role = match source.role {
-                Role::Train => "training text",
-                Role::ModelMarked => "model-labelled training text",
-                Role::Foreign => "foreign text",
-                Role::Dev => "dev text",
-            };
-            SourceCredit {
-                name: source.name.clone(),
-                role: role.to_owned(),
-                words: items.filter(|item| item.kind == TokenKind::Word).count(),
-                makers: source.makers.clone(),
-                licence: source.licence.clone(),
-            }
+            source.credit(items.filter(|item| item.kind == TokenKind::Word).count())
         };
-        Card {
-            language: self.orthography.code().to_owned(),
-            name: self.orthography.name().to_owned(),
-            tasks: vec!["restore".to_owned()],
-            engine,
-            sources: self.texts.iter().map(credit).collect(),
-            ..Card::default()
-        }
+        let mut model = Model::empty(self.orthography.clone());
+        *model.archive_mut() = archive;
+        model.add_task(RESTORE, engine, self.texts.iter().map(credit).collect(), config);
+        model
     }
 
     fn passages(&self, role: Role) -> impl Iterator<Item = (&Passage, f32)> + Clone {

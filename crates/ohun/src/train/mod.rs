@@ -1,4 +1,4 @@
-//! Makes models from marked text.
+//! Makes models from marked or tagged text.
 //!
 //! ```
 //! use ohun::text::Orthography;
@@ -12,12 +12,35 @@
 //! ```
 
 mod corpus;
+mod tagged_corpus;
 
 pub use corpus::{Corpus, Role, Source};
 pub use ohun_neural::train::{Checkpoints, Event};
 
+pub use tagged_corpus::TaggedCorpus;
+
 pub use crate::compact::Sizes;
 pub use crate::compact::train::{CompactSettings, train_compact};
+pub use crate::compact_tagger::train::{TaggerSettings, train_tagger};
+use crate::error::Error;
 pub use crate::lm::Smoothing;
 pub use crate::ngram::Unit;
 pub use crate::ngram::train::{NgramSettings, train_ngram};
+
+/// Refuses the settings that every network has, if they are out of range.
+pub(crate) fn check_schedule(
+    epochs: Option<usize>,
+    learning_rate: f32,
+    dropout: f32,
+) -> Result<(), Error> {
+    let fault = if epochs == Some(0) {
+        "there must be at least one epoch"
+    } else if !(f32::MIN_POSITIVE..=1.0).contains(&learning_rate) {
+        "the learning rate must be above 0 and at most 1"
+    } else if !(0.0..1.0).contains(&dropout) {
+        "dropout must be at least 0 and below 1"
+    } else {
+        return Ok(());
+    };
+    Err(Error::Setting(fault.to_owned()))
+}

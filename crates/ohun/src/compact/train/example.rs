@@ -44,13 +44,15 @@ pub(super) struct Example<'a> {
 }
 
 impl<'a> Example<'a> {
-    /// `gold` with no marks at all.
+    /// `gold` with no marks. Letters of another shape stay.
     pub fn bare(orthography: &Orthography, gold: &'a Passage) -> Self {
         let mut example = Self::default();
         for (&item, letters) in gold.items().iter().zip(gold.letters.iter()) {
             example.push(
                 item,
-                letters.iter().map(|&f| orthography.plain(f)),
+                letters.iter().map(|&form| {
+                    orthography.without(form, Marks::ALL.without(orthography.shapes()))
+                }),
                 Lesson::Spelling(letters),
             );
         }
@@ -69,6 +71,8 @@ impl<'a> Example<'a> {
             9..13 => Habit::Lacks(rng.u64(..)),
             13..15 => Habit::Omits(Marks::ALL.without(orthography.tones())),
             15..20 => Habit::Careless(0.1 + 0.8 * rng.f32()),
+            // Letters of another shape are on some keyboards that have no marks.
+            20..60 => Habit::Omits(Marks::ALL.without(orthography.shapes())),
             _ => Habit::Omits(Marks::ALL),
         };
         let finished = if rng.f32() < PART_MARKED { 0.95 * rng.f32().sqrt() } else { 0.0 };

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Sizes;
 use crate::error::Error;
-use crate::model::{EngineConfig, Model};
-use crate::train::Corpus;
+use crate::model::{Model, RestorerConfig};
+use crate::train::{Corpus, check_schedule};
 use task::Restoration;
 
 /// How to train the compact network.
@@ -39,18 +39,11 @@ impl Default for CompactSettings {
 impl CompactSettings {
     /// Refuses settings that are out of range.
     pub fn check(&self) -> Result<(), Error> {
-        let fault = if self.epochs == Some(0) {
-            "there must be at least one epoch"
-        } else if !(f32::MIN_POSITIVE..=1.0).contains(&self.learning_rate) {
-            "the learning rate must be above 0 and at most 1"
-        } else if !(0.0..1.0).contains(&self.dropout) {
-            "dropout must be at least 0 and below 1"
-        } else if !self.sizes.are_valid() {
-            "widths must be even and at most 2048, layers from 1 to 8, and rows from 1 to 4194304"
-        } else {
-            return Ok(());
-        };
-        Err(Error::Setting(fault.to_owned()))
+        if !self.sizes.are_valid() {
+            let limits = "widths must be even and at most 2048, layers from 1 to 8, and rows from 1 to 4194304";
+            return Err(Error::Setting(limits.to_owned()));
+        }
+        check_schedule(self.epochs, self.learning_rate, self.dropout)
     }
 }
 
@@ -71,21 +64,15 @@ pub fn train_compact(
         shards_per_step: task::SHARDS_PER_STEP,
         learning_rate: settings.learning_rate,
         table_rate: 0.07,
+        table_floor: 1e-10,
         weight_decay: 0.05,
         seed: settings.seed,
     };
-    let weights = Weights::random(&task.network.blueprint, settings.seed).map_err(failed)?;
-    let archive =
-        task.archive(&fit(&task, weights, schedule, checkpoints, report)?).map_err(failed)?;
-    let config =
-        task.dev.fit_blend(task.config, &archive).map_err(TensorError::wrap).map_err(failed)?;
+    let weights = Weights::random(&task.network.blueprint, settings.seed)?;
+    let archive = task.archive(&fit(&task, weights, schedule, checkpoints, report)?)?;
+    let config = task.dev.fit_blend(task.config, &archive).map_err(TensorError::wrap)?;
 
     let Sizes { layers, hidden, .. } = settings.sizes;
-    let card =
-        corpus.card(format!("compact network ({layers} × {hidden} BiLSTM) with a word trigram"));
-    Ok(Model::assemble(card, corpus.orthography().clone(), &EngineConfig::Compact(config), archive))
-}
-
-fn failed(cause: TensorError) -> Error {
-    Error::Training(cause.into())
+    let engine = format!("compact network ({layers} × {hidden} BiLSTM) with a word trigram");
+    Ok(corpus.model(engine, &RestorerConfig::Compact(config), archive))
 }

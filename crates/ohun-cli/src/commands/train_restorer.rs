@@ -1,22 +1,15 @@
-//! `ohun train`.
+//! `ohun train restorer`.
 
-use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use ohun::text::read_lines;
-use ohun::train::{self, Checkpoints, CompactSettings, Corpus, NgramSettings, Role, Source};
+use ohun::train::{self, Checkpoints, CompactSettings, Corpus, NgramSettings, Role};
 
 use crate::files;
 use crate::language::Language;
 use crate::progress::Meter;
-
-#[derive(clap::Subcommand)]
-pub enum Train {
-    /// Train a model that restores marks, from marked text
-    Restorer(Restorer),
-}
 
 #[derive(clap::Args)]
 #[command(
@@ -138,20 +131,14 @@ impl Restorer {
         Ok(train::train_ngram(&self.corpus()?, settings)?.save(&self.out)?)
     }
 
-    /// Reads the texts, after making sure that the model can be written and replaces none of them.
     fn corpus(&self) -> Result<Corpus> {
         let mut corpus = Corpus::new(self.language.orthography()?);
-        files::create(&self.out)?;
-        let out = fs::canonicalize(&self.out).ok();
-        for (role, paths) in
-            [(Role::Train, &self.train), (Role::Foreign, &self.foreign), (Role::Dev, &self.dev)]
-        {
+        let texts =
+            [(Role::Train, &self.train), (Role::Foreign, &self.foreign), (Role::Dev, &self.dev)];
+        files::check_output(&self.out, texts.iter().flat_map(|(_, paths)| *paths))?;
+        for (role, paths) in texts {
             for path in paths {
-                let is_out = out.is_some() && fs::canonicalize(path).ok() == out;
-                ensure!(!is_out, "--out would replace the text {}", path.display());
-                // A card travels with its model, so it names files and not the folders they were in.
-                let name = path.file_name().unwrap_or_default().to_string_lossy();
-                corpus.add(Source::new(name, role), &read_lines(path)?)?;
+                corpus.add(files::source(path, role), &read_lines(path)?)?;
             }
         }
         Ok(corpus)

@@ -9,16 +9,16 @@ use crate::hash;
 ///
 /// A slot knows its key only by 16 bits, so one absent key in 65,536 is taken for a present one.
 #[derive(Clone)]
-pub(super) struct Table {
+pub(crate) struct Table {
     pilots: Array<u16>,
     slots: Array<u32>,
 }
 
 impl Table {
-    pub fn load(archive: &Archive) -> Result<Self, Error> {
+    pub fn load(archive: &Archive, name: &str) -> Result<Self, Error> {
         Ok(Self {
-            pilots: archive.array("lm.pilots", |pilots| !pilots.is_empty())?,
-            slots: archive.array("lm.slots", |slots| !slots.is_empty())?,
+            pilots: archive.array(&format!("{name}.pilots"), |pilots| !pilots.is_empty())?,
+            slots: archive.array(&format!("{name}.slots"), |slots| !slots.is_empty())?,
         })
     }
 
@@ -31,7 +31,7 @@ impl Table {
 
     /// Stores a table of `entries`. Of those with one key, the first is kept.
     #[cfg(feature = "train")]
-    pub fn store(mut entries: Vec<(u64, [u8; 2])>, archive: &mut Archive) {
+    pub fn store(mut entries: Vec<(u64, [u8; 2])>, archive: &mut Archive, name: &str) {
         entries.sort_by_key(|&(key, _)| key);
         entries.dedup_by_key(|&mut (key, _)| key);
         let mut pilots = vec![0; entries.len() / 4 + 1];
@@ -59,8 +59,8 @@ impl Table {
                     u32::from(fingerprint(key)) << 16 | u32::from(u16::from_le_bytes(value));
             }
         }
-        archive.put_array("lm.pilots", &pilots.into_iter().collect());
-        archive.put_array("lm.slots", &slots.into_iter().collect());
+        archive.put_array(&format!("{name}.pilots"), &pilots.into_iter().collect());
+        archive.put_array(&format!("{name}.slots"), &slots.into_iter().collect());
     }
 }
 

@@ -51,7 +51,7 @@ fn every_engine_learns_every_orthography_and_survives_its_file() {
             let restorer = Restorer::new(&Model::open(&file).unwrap()).unwrap();
             for line in lines {
                 let bare = restorer.orthography().strip(line, Strip::Plain);
-                assert_eq!(&restorer.restore(&bare), line, "{}", model.card().engine);
+                assert_eq!(&restorer.restore(&bare), line, "{}", model.card());
             }
         }
     }

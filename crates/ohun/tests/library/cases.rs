@@ -1,4 +1,4 @@
-//! Inputs that break other restorers, run through the built-in Yorùbá model.
+//! Inputs that break other restorers, run through the built-in models.
 //!
 //! No speaker has checked these sentences, so the tests hold to properties and not to tones.
 
@@ -135,4 +135,27 @@ fn alternatives_share_the_probability() {
         assert!([&[word.confidence], &others[..]].concat().is_sorted_by(|a, b| a >= b));
         assert!(word.confidence + others.iter().sum::<f32>() < 1.001);
     }
+}
+
+#[test]
+fn igbo_gains_dots_but_no_tones() {
+    let igbo = Restorer::builtin("ibo").unwrap();
+    assert_eq!(igbo.restore("Umuaka ahu gara ulo akwukwo"), "Ụmụaka ahụ gara ụlọ akwụkwọ");
+    assert!(igbo.restore("Umuaka ahu gàrà ulo akwukwo").contains("ahụ gàrà ụlọ"));
+    let normal = |text| igbo.orthography().normalize(&igbo.restore(text));
+    assert_eq!(normal("o na-añu mmiri"), normal("o na-aṅu mmiri"));
+    assert_eq!(normal("o na-an\u{304}u mmiri"), normal("o na-aṅu mmiri"));
+}
+
+#[test]
+fn fon_gains_its_letters_from_a_plain_keyboard() {
+    let fon = Restorer::builtin("fon").unwrap();
+    assert_eq!(
+        fon.orthography().strip(&fon.restore("Gbeto dokpo wa"), Strip::Marks),
+        "Gbɛtɔ ɖokpo wa"
+    );
+    assert_eq!(fon.orthography().strip(&fon.restore("ɖo axi mɛ do"), Strip::Marks), "ɖo axi mɛ do");
+    let normal = |text| fon.orthography().normalize(&fon.restore(text));
+    assert_eq!(normal("gb\u{3B5}tɔ ɖo mi\u{306}"), normal("gbɛtɔ ɖo mǐ"));
+    assert!(fon.restore("gbeto ελευθερία").ends_with(" ελευθερία"));
 }

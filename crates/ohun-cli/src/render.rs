@@ -1,0 +1,150 @@
+//! Writes tagged text for people, or as columns.
+
+use std::io::{self, Write};
+
+use ohun::text::{CharOffset, Task};
+use ohun::{Piece, TaggedToken, Tagger, Tagging};
+use ohun_corpus::{Block, write_conll};
+
+/// In columns, a sentence that has run on for this many tokens is ended.
+const LONGEST_SENTENCE: usize = 2000;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// The text, with each word's part of speech after it and each entity in brackets
+    Text,
+    /// One JSON object for each line, or for each ready-cut sentence
+    Jsonl,
+    /// A token on each line, then its part of speech, then its entity tag
+    Conll,
+    /// CoNLL-U, with entity tags as NER= in the last column
+    Conllu,
+}
+
+pub struct Renderer {
+    format: Format,
+    tasks: Vec<Task>,
+    in_colour: bool,
+    /// The tokens that are not written yet, and the entities that they may be in.
+    waiting: Tagging,
+    /// Where the last token that was written as text ends.
+    written: Option<CharOffset>,
+}
+
+impl Renderer {
+    pub fn new(format: Format, tagger: &Tagger, in_colour: bool) -> Self {
+        Self {
+            format,
+            tasks: tagger.tasks().collect(),
+            in_colour,
+            waiting: Tagging::default(),
+            written: None,
+        }
+    }
+
+    /// Takes the next piece of running text, and writes the sentences that it completes.
+    pub fn piece(&mut self, piece: Piece, out: &mut impl Write) -> io::Result<()> {
+        let Tagging { entities, tokens, .. } = piece.tagging;
+        self.waiting.entities.extend(entities);
+        let mut tokens = tokens.into_iter().peekable();
+        while let Some(token) = tokens.next() {
+            let in_entity =
+                self.waiting.entities.iter().any(|e| e.start < token.end && token.end < e.end);
+            let is_last = tokens.peek().is_none() && piece.ends_line;
+            let ends = is_last
+                || !in_entity
+                    && (token.ends_sentence || self.waiting.tokens.len() >= LONGEST_SENTENCE);
+            self.waiting.tokens.push(token);
+            if ends {
+                self.flush(None, out)?;
+            }
+        }
+        if piece.ends_line {
+            self.flush(None, out)?;
+            self.end_line(out)?;
+        }
+        Ok(())
+    }
+
+    /// Writes a ready-cut sentence, into the CoNLL-U block that it came from if there is one.
+    pub fn sentence(
+        &mut self,
+        tagging: Tagging,
+        block: Option<&Block>,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
+        self.waiting = tagging;
+        let is_blank = self.waiting.tokens.is_empty();
+        self.flush(block, out)?;
+        if is_blank { Ok(()) } else { self.end_line(out) }
+    }
+
+    fn end_line(&mut self, out: &mut impl Write) -> io::Result<()> {
+        (self.waiting, self.written) = (Tagging::default(), None);
+        if self.format == Format::Text { writeln!(out) } else { Ok(()) }
+    }
+
+    fn flush(&mut self, block: Option<&Block>, out: &mut impl Write) -> io::Result<()> {
+        let Tagging { tokens, .. } = &self.waiting;
+        let pos: Option<Vec<&str>> = tokens.iter().map(|token| token.pos.as_deref()).collect();
+        let entities = || self.tasks.contains(&Task::Ner).then(|| self.waiting.entity_tags());
+        match (self.format, block) {
+            (Format::Conllu, Some(block)) => {
+                block.write_conllu(pos.as_deref(), entities().as_deref(), out)?
+            }
+            _ if tokens.is_empty() => {}
+            (Format::Conllu, None) => {
+                let touches_next =
+                    |at: usize| tokens.get(at + 1).is_some_and(|next| next.start == tokens[at].end);
+                let block = Block::conllu(
+                    tokens.iter().enumerate().map(|(at, t)| (t.text.as_str(), !touches_next(at))),
+                );
+                block.write_conllu(pos.as_deref(), entities().as_deref(), out)?;
+            }
+            (Format::Conll, _) => {
+                let (texts, entities): (Vec<_>, _) =
+                    (tokens.iter().map(|t| &t.text).collect(), entities());
+                let entities =
+                    entities.as_ref().map(|tags| tags.iter().map(String::as_str).collect());
+                write_conll(&texts, &pos.into_iter().chain(entities).collect::<Vec<_>>(), out)?;
+            }
+            (Format::Jsonl, _) => writeln!(out, "{}", serde_json::to_string(&self.waiting)?)?,
+            (Format::Text, _) => self.write_text(out)?,
+        }
+        let end = self.waiting.tokens.last().map(|token| token.end);
+        self.written = end.or(self.written);
+        self.waiting.entities.retain(|entity| Some(entity.end) > end);
+        self.waiting.tokens.clear();
+        Ok(())
+    }
+
+    fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+        let [faint, bright, plain] =
+            if self.in_colour { ["\x1b[2m", "\x1b[1;36m", "\x1b[0m"] } else { [""; 3] };
+        let mut spans = self.waiting.entity_tokens().peekable();
+        let mut written = self.written;
+        for (at, TaggedToken { start, end, text, pos, .. }) in
+            self.waiting.tokens.iter().enumerate()
+        {
+            let space = if written.is_some_and(|written| written < *start || pos.is_some()) {
+                " "
+            } else {
+                ""
+            };
+            match spans.peek().filter(|(tokens, _)| tokens.contains(&at)) {
+                Some((tokens, _)) => write!(
+                    out,
+                    "{space}{bright}{}{text}{plain}",
+                    if tokens.start == at { "[" } else { "" }
+                )?,
+                None => write!(out, "{space}{text}")?,
+            }
+            pos.iter().try_for_each(|pos| write!(out, "{faint}/{pos}{plain}"))?;
+            if let Some((_, entity)) = spans.next_if(|(tokens, _)| tokens.end == at + 1) {
+                write!(out, " {bright}{} {:.2}]{plain}", entity.label, entity.confidence)?;
+            }
+            written = Some(*end);
+        }
+        Ok(())
+    }
+}

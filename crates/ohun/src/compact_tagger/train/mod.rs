@@ -1,0 +1,117 @@
+//! Trains the compact tagger.
+
+mod task;
+
+use std::collections::BTreeSet;
+
+use ohun_neural::train::{Checkpoints, Event, Schedule, Weights, fit};
+use ohun_text::Task;
+use serde::{Deserialize, Serialize};
+
+use super::Config;
+use super::hints::Hints;
+use crate::compact::Sizes;
+use crate::error::Error;
+use crate::model::{Model, TaggerConfig};
+use crate::tag::Cutting;
+use crate::train::{TaggedCorpus, check_schedule};
+use task::Tagging;
+
+/// The most labels that a task may have. Decoding takes time by their square.
+const MOST_LABELS: usize = 256;
+
+/// How to train a tagger.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct TaggerSettings {
+    /// The passes over the text. By default, from 6 for a large corpus to 60 for a small one.
+    pub epochs: Option<usize>,
+    /// Decides the starting weights, the order of the text and which of it is stripped.
+    pub seed: u64,
+    /// The peak learning rate of the LSTM.
+    pub learning_rate: f32,
+    /// The share of activations that are zeroed in training.
+    pub dropout: f32,
+    /// Whether each sentence is also seen without its marks.
+    pub mixed: bool,
+}
+
+impl Default for TaggerSettings {
+    fn default() -> Self {
+        Self { epochs: None, seed: 1, learning_rate: 0.003, dropout: 0.3, mixed: true }
+    }
+}
+
+impl TaggerSettings {
+    /// Refuses settings that are out of range.
+    pub fn check(&self) -> Result<(), Error> {
+        check_schedule(self.epochs, self.learning_rate, self.dropout)
+    }
+}
+
+/// Trains a tagger for one task, and adds it to `base`, or to an empty model.
+///
+/// If `base` has a compact restorer, the tagger starts from a copy of its network. Tasks share no
+/// weights that they have fitted, so one task's training text cannot leak into another's score.
+/// Checkpoints work as for [`train_compact`](crate::train::train_compact).
+pub fn train_tagger(
+    corpus: &TaggedCorpus,
+    task: Task,
+    base: Option<&Model>,
+    settings: TaggerSettings,
+    checkpoints: Option<&Checkpoints>,
+    report: &mut dyn FnMut(Event),
+) -> Result<Model, Error> {
+    settings.check()?;
+    let mut model = base.cloned().unwrap_or_else(|| Model::empty(corpus.orthography().clone()));
+    let (training, dev) = corpus.split(task)?;
+    let labels: BTreeSet<_> = training.iter().flat_map(|sentence| &sentence.tags).collect();
+    if labels.len() > MOST_LABELS {
+        let fault =
+            format!("the {task} text has {} labels, and the limit is {MOST_LABELS}", labels.len());
+        return Err(Error::Corpus(format!("{fault}; are the tags in the last column?")));
+    }
+
+    let pretrained = model.compact_sizes();
+    let hints =
+        Hints::store(corpus.names(), corpus.text(), model.archive_mut()).or_else(|| model.hints());
+    let tokens: usize = training.iter().map(|sentence| sentence.tokens.len()).sum();
+    let config = Config {
+        labels: labels.into_iter().cloned().collect(),
+        cutting: Cutting::learn(training.iter().map(|sentence| &sentence.tokens[..])),
+        // With only tagged text to learn from, a larger network does no better.
+        sizes: pretrained.unwrap_or(Sizes { hidden: 96, layers: 1, ..Sizes::default() }),
+        is_pretrained: pretrained.is_some(),
+        own_rows: (1024 + 2 * tokens).min(1 << 15),
+        // A pre-trained tagger shares its file with a restorer, and so has less room.
+        own_kept: (tokens / 32).clamp(1024, 6000),
+        linear_kept: if pretrained.is_some() { tokens.clamp(4096, 56_000) } else { 200_000 },
+        hints,
+    };
+
+    let tagging = Tagging::new(task, &model, &config, settings, training, dev)?;
+    let schedule = Schedule {
+        epochs: settings.epochs.unwrap_or((300_000 / tokens).clamp(6, 60)),
+        shards_per_step: task::SHARDS_PER_STEP,
+        learning_rate: settings.learning_rate,
+        table_rate: 0.3,
+        table_floor: 1e-5,
+        weight_decay: 0.05,
+        seed: settings.seed,
+    };
+    let mut weights = Weights::random(&tagging.network.blueprint, settings.seed)?;
+    if config.is_pretrained {
+        let prefix = format!("{task}.");
+        weights.copy_from(model.archive(), |name| {
+            name.strip_prefix(&prefix).filter(|name| name.starts_with("layer"))
+        })?;
+    }
+    let archive = tagging.archive(&fit(&tagging, weights, schedule, checkpoints, report)?)?;
+
+    *model.archive_mut() = archive;
+    let start =
+        if config.is_pretrained { "pre-trained on restoration" } else { "trained from scratch" };
+    let engine = format!("compact network, {start}, with a sparse CRF");
+    model.add_task(&task.to_string(), engine, corpus.credits(task), &TaggerConfig::Compact(config));
+    Ok(model)
+}

@@ -1,0 +1,192 @@
+//! Tagging as a task for the training loop.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use ohun_neural::train::ops::crf_loss;
+use ohun_neural::train::{self, Graph, Tensor, TensorError, Weights, shards};
+use ohun_neural::{Backend, Jagged};
+use ohun_score::score_tags;
+use ohun_store::Archive;
+use ohun_text::{Orthography, Sentence, Strip, Task};
+
+use super::TaggerSettings;
+
+use crate::compact_tagger::features::{IDENTITY_FEATURES, Reader};
+use crate::compact_tagger::hints::Hints;
+use crate::compact_tagger::network::{Inputs, Network};
+use crate::compact_tagger::{CompactTagger, Config};
+use crate::error::Error;
+use crate::hash;
+use crate::model::Model;
+use crate::tag::Tagger;
+
+pub(super) const SHARDS_PER_STEP: usize = 2;
+/// A shard is closed once it holds this many tokens.
+const SHARD_TOKENS: usize = 256;
+/// The share of sentences that mixed training shows in lower case.
+const LOWER_CASE: f32 = 0.04;
+/// The share of tokens whose identity is hidden from the network's own table.
+const UNSEEN: f32 = 0.15;
+/// The share of features that are dropped.
+const NETWORK_DROPOUT: f32 = 0.15;
+const LINEAR_DROPOUT: f32 = 0.2;
+
+pub(super) struct Tagging<'a> {
+    pub network: Network,
+    task: Task,
+    model: &'a Model,
+    config: &'a Config,
+    settings: TaggerSettings,
+    hints: Option<Hints>,
+    training: Vec<&'a Sentence>,
+    /// The dev text as it is and, in mixed training, stripped too.
+    dev: Vec<Sentence>,
+}
+
+impl<'a> Tagging<'a> {
+    pub fn new(
+        task: Task,
+        model: &'a Model,
+        config: &'a Config,
+        settings: TaggerSettings,
+        training: Vec<&'a Sentence>,
+        dev: Vec<&Sentence>,
+    ) -> Result<Self, Error> {
+        let strip = |token: &String| model.orthography().strip(token, Strip::Marks);
+        let stripped = |&sentence: &&Sentence| Sentence {
+            tokens: sentence.tokens.iter().map(strip).collect(),
+            ..sentence.clone()
+        };
+        let stripped: Vec<_> = dev.iter().filter(|_| settings.mixed).map(stripped).collect();
+        let hints = config.hints.as_ref().map(|name| Hints::load(model.archive(), name));
+        Ok(Self {
+            network: Network::new(task, config, settings.dropout),
+            hints: hints.transpose().map_err(|cause| model.damaged(cause))?,
+            dev: dev.into_iter().cloned().chain(stripped).collect(),
+            task,
+            model,
+            config,
+            settings,
+            training,
+        })
+    }
+
+    /// The model's archive with `weights` added.
+    pub fn archive(&self, weights: &Weights) -> Result<Archive, TensorError> {
+        let mut archive = self.model.archive().clone();
+        weights.quantize(&mut archive)?;
+        Ok(archive)
+    }
+
+    fn orthography(&self) -> &Orthography {
+        self.model.orthography()
+    }
+
+    /// Types a sentence as people might.
+    fn retype(&self, tokens: &mut [String], rng: &mut Rng) {
+        let strip = match rng.u32(..100) {
+            0..36 => Some(Strip::Marks),
+            36..44 => Some(Strip::Plain),
+            44..52 => Some(Strip::Tones),
+            _ => None,
+        };
+        let lower = rng.f32() < LOWER_CASE;
+        for token in tokens {
+            if let Some(strip) = strip {
+                *token = self.orthography().strip(token, strip);
+            }
+            if lower {
+                *token = token.to_lowercase();
+            }
+        }
+    }
+}
+
+/// Gives each token features of its own, and drops some of them.
+fn with_dropout(inputs: Inputs, rng: &mut Rng) -> Inputs {
+    let mut noisy = Inputs { lengths: inputs.lengths, ..Inputs::default() };
+    for (token, &word_type) in inputs.tokens.iter().enumerate() {
+        let hidden = if rng.f32() < UNSEEN { IDENTITY_FEATURES } else { 0 };
+        noisy.tokens.push(token as u32);
+        noisy.own.push(
+            inputs.own[word_type as usize]
+                .iter()
+                .copied()
+                .skip(hidden)
+                .filter(|_| rng.f32() >= NETWORK_DROPOUT),
+        );
+        noisy.shared.push(
+            inputs.shared[word_type as usize]
+                .iter()
+                .copied()
+                .filter(|_| rng.f32() >= NETWORK_DROPOUT),
+        );
+        noisy
+            .linear
+            .push(inputs.linear[token].iter().copied().filter(|_| rng.f32() >= LINEAR_DROPOUT));
+    }
+    noisy
+}
+
+impl<'a> train::Task for Tagging<'a> {
+    type Shard = Vec<&'a Sentence>;
+
+    fn fingerprint(&self) -> u64 {
+        let settings =
+            serde_json::to_string(&(self.settings, self.config)).expect("settings are plain");
+        let sentences = self.training.iter().copied().chain(&self.dev);
+        let text = sentences
+            .flat_map(|sentence| sentence.tokens.iter().chain(&sentence.tags))
+            .chain([&settings]);
+        text.fold(self.model.restorer_digest(), |digest, text| {
+            hash::mix(digest, hash::text(text.chars()))
+        })
+    }
+
+    fn plan(&self, rng: &mut Rng) -> Vec<Self::Shard> {
+        shards(self.training.clone(), |sentence| sentence.tokens.len(), SHARD_TOKENS, rng)
+    }
+
+    fn loss(
+        &self,
+        graph: &Graph<'_>,
+        shard: &Self::Shard,
+        rng: &mut Rng,
+    ) -> Result<Option<Tensor>, TensorError> {
+        let mut sentences: Vec<_> = shard.iter().map(|&sentence| sentence.clone()).collect();
+        for sentence in sentences.iter_mut().filter(|_| self.settings.mixed) {
+            self.retype(&mut sentence.tokens, rng);
+        }
+        let label = |tag: &String| {
+            self.config.labels.binary_search(tag).expect("the labels are those of this text")
+        };
+        let paths: Jagged<usize> =
+            sentences.iter().map(|sentence| sentence.tags.iter().map(label)).collect();
+        let tokens: Vec<Vec<&str>> =
+            sentences.iter().map(|s| s.tokens.iter().map(String::as_str).collect()).collect();
+
+        let reader = Reader {
+            orthography: self.orthography(),
+            config: self.config,
+            hints: self.hints.as_ref(),
+        };
+        let weight = ((SHARDS_PER_STEP * SHARD_TOKENS) as f64).recip();
+        let scores = self.network.scores(graph, &with_dropout(reader.read(&tokens), rng))?;
+        let [network, linear] = scores.map(|s| crf_loss(&s.emissions, &s.transitions, &paths));
+        (graph.add(network?, &linear?)? * weight).map(Some)
+    }
+
+    /// F1 on the dev text, with the weights quantised as they will be stored.
+    fn evaluate(&self, weights: &Weights) -> Result<f64, TensorError> {
+        let engine = CompactTagger::load(
+            self.task,
+            self.config.clone(),
+            self.orthography().clone(),
+            &self.archive(weights)?,
+        );
+        let tagger = Tagger::with_engine(self.task, Arc::new(engine.map_err(TensorError::wrap)?));
+        let output = tagger.retag(self.task, &self.dev).unwrap_or_default();
+        Ok(score_tags(&self.dev, &output, self.task.into()).map_err(TensorError::wrap)?.micro.f1)
+    }
+}

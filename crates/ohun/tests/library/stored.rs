@@ -1,0 +1,82 @@
+//! What users have stored still opens, and gives the answers that it gave.
+
+use std::path::Path;
+
+use ohun::text::read_lines;
+use ohun::train::{
+    Checkpoints, CompactSettings, Corpus, Event, Role, Sizes, Source, train_compact,
+};
+use ohun::{Model, Restorer, Tagger};
+use serde_json::Value;
+
+const FOLDER: &str = "tests/models/format-1";
+const TEXT: &str = "Ade ati awon ọmọ lo si oko ni Ile-Ife. Se oko naa ti de lanaa?";
+
+/// Numbers may differ in their last digit from one processor to another.
+fn agrees(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => {
+            (a.as_f64().unwrap() - b.as_f64().unwrap()).abs() < 2e-3
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agrees(a, b))
+        }
+        (Value::Object(a), Value::Object(b)) => {
+            b.iter().all(|(key, b)| a.get(key).is_some_and(|a| agrees(a, b)))
+        }
+        _ => a == b,
+    }
+}
+
+fn assert_stored(answer: impl serde::Serialize, file: &str) {
+    let stored = std::fs::read(Path::new(FOLDER).join(file)).unwrap();
+    let answer = serde_json::to_value(answer).unwrap();
+    assert!(agrees(&answer, &serde_json::from_slice(&stored).unwrap()), "{file}: {answer}");
+}
+
+fn model(name: &str) -> Model {
+    Model::open(format!("{FOLDER}/{name}.ohun")).unwrap()
+}
+
+#[test]
+fn stored_models_give_their_old_answers() {
+    for name in ["yor-words", "yor-letters", "yor-compact"] {
+        assert_stored(
+            Restorer::new(&model(name)).unwrap().annotate(TEXT, &[]),
+            &format!("{name}.restore.json"),
+        );
+    }
+    assert_stored(Tagger::new(&model("yor-compact")).unwrap().tag(TEXT), "yor-compact.tag.json");
+}
+
+#[test]
+fn a_stored_checkpoint_resumes() {
+    let folder = tempfile::tempdir().unwrap();
+    let checkpoints = Checkpoints::beside(&folder.path().join("model"));
+    std::fs::copy(format!("{FOLDER}/restorer.ohun.checkpoint"), &checkpoints.path).unwrap();
+
+    let mut corpus = Corpus::new(model("yor-compact").orthography().clone());
+    corpus
+        .add(
+            Source::new("marked.txt", Role::Train),
+            &read_lines(&Path::new(FOLDER).join("marked.txt")).unwrap(),
+        )
+        .unwrap();
+    let sizes = Sizes {
+        embedding: 8,
+        hidden: 8,
+        layers: 2,
+        query: 8,
+        word_rows: 128,
+        spelling_rows: 64,
+        letter_rows: 128,
+    };
+    let settings = CompactSettings { learning_rate: 0.01, sizes, ..CompactSettings::default() };
+    let mut events = Vec::new();
+    let resumed =
+        train_compact(&corpus, settings, Some(&checkpoints), &mut |event| events.push(event))
+            .unwrap();
+
+    assert!(matches!(events[..], [Event::Resumed { .. }]));
+    assert_stored(Restorer::new(&resumed).unwrap().annotate(TEXT, &[]), "yor-compact.restore.json");
+}
