@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ohun_text::TextReader;
+use ohun_text::{OUTSIDE, TextReader};
 
 use crate::error::Error;
 
@@ -88,25 +88,28 @@ impl Dialect {
         let is_row = |line: &String| line.starts_with("1\t") && line.split('\t').count() == COLUMNS;
         if lines.into_iter().any(is_row) { Self::Conllu } else { Self::Conll }
     }
+}
 
-    pub(crate) fn row(self, line: &str) -> Row<'_> {
-        match self {
-            Self::Conll => conll_row(line),
-            Self::Conllu => conllu_row(line),
+/// `usual` is the number of columns that the rows around this one have.
+fn conll_row(line: &str, usual: usize) -> Row<'_> {
+    let (text, mut columns) = (line.trim_ascii(), conll_columns(line));
+    match (columns.next(), columns.next_back()) {
+        (None | Some(DOCUMENT_START), _) => Row::Other,
+        (Some(_), None) if (usual > 1 || text == OUTSIDE) && line.starts_with([' ', '\t']) => {
+            Row::Orphan
         }
+        // Among rows of a token and a tag, a further space is part of the token.
+        (Some(_), Some(tag)) if usual == 2 && !text.contains('\t') => {
+            Row::Token(text[..text.len() - tag.len()].trim_ascii(), [Some(tag), None])
+        }
+        (Some(token), tag) => Row::Token(token, [tag, None]),
     }
 }
 
-fn conll_row(line: &str) -> Row<'_> {
-    // Where there are tabs, a space is part of the token. Other white space always is.
-    let separator = if line.trim_ascii_end().contains('\t') { '\t' } else { ' ' };
-    let mut columns =
-        line.split(separator).map(str::trim_ascii).filter(|column| !column.is_empty());
-    match (columns.next(), columns.next_back()) {
-        (None | Some(DOCUMENT_START), _) => Row::Other,
-        (Some(_), None) if line.starts_with(separator) => Row::Orphan,
-        (Some(token), tag) => Row::Token(token, [tag, None]),
-    }
+/// Where there are tabs, a space is part of the token. Other white space always is.
+fn conll_columns(line: &str) -> impl DoubleEndedIterator<Item = &str> {
+    let separator = if line.trim_ascii().contains('\t') { '\t' } else { ' ' };
+    line.split(separator).map(str::trim_ascii).filter(|column| !column.is_empty())
 }
 
 fn conllu_row(line: &str) -> Row<'_> {
@@ -128,10 +131,21 @@ fn entity_tag(attribute: &str) -> Option<&str> {
 }
 
 impl Block {
+    /// Each line's number, and what it holds.
+    pub(crate) fn rows(&self, dialect: Dialect) -> impl Iterator<Item = (usize, Row<'_>)> {
+        let mut counts: Vec<_> =
+            self.lines.iter().map(|line| conll_columns(line).count()).collect();
+        counts.sort_unstable();
+        let usual = counts.get(counts.len() / 2).copied().unwrap_or(0);
+        (self.first_line..).zip(self.lines.iter().map(move |line| match dialect {
+            Dialect::Conll => conll_row(line, usual),
+            Dialect::Conllu => conllu_row(line),
+        }))
+    }
+
     /// The block's tokens. A malformed row gives its line and its fault.
     pub fn tokens(&self, dialect: Dialect) -> Result<Vec<&str>, (usize, &'static str)> {
-        let rows = self.lines.iter().zip(self.first_line..);
-        let tokens = rows.filter_map(|(text, line)| match dialect.row(text) {
+        let tokens = self.rows(dialect).filter_map(|(line, row)| match row {
             Row::Token(token, _) => Some(Ok(token)),
             Row::Malformed(fault) => Some(Err((line, fault))),
             Row::Other | Row::Orphan => None,

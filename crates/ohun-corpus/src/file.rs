@@ -128,8 +128,8 @@ impl TaggedFile {
         let mut columns = vec![Vec::new(); 2];
         for block in &blocks {
             let mut sentences = [Sentence::default(), Sentence::default()];
-            for (text, line) in block.lines.iter().zip(block.first_line..) {
-                match dialect.row(text) {
+            for (line, row) in block.rows(dialect) {
+                match row {
                     Row::Token(token, [None, None]) if dialect == Dialect::Conll => {
                         self.note(line, format!("{token:?} has no tag"), false);
                     }
@@ -178,7 +178,7 @@ impl TaggedFile {
         labels: &[String],
     ) -> Result<Vec<Vec<Sentence>>, Error> {
         let names = table.tag_columns();
-        if names.is_empty() && self.notes.is_empty() {
+        if names.is_empty() && self.notes.is_empty() && !table.rows.is_empty() {
             return Err(
                 self.fault("there is no column `ner_tags`, `upos`, `pos_tags`, `tags` or `labels`")
             );

@@ -64,8 +64,12 @@ fn every_layout_of_one_text_is_read_alike() {
 
 #[test]
 fn odd_tokens_and_types_are_kept() {
-    let file = open("a.txt", "# O\n10 000\tO\n\u{200B} O\n\u{A0} O\nINEC B-ORG-GOV\n").unwrap();
-    assert_eq!(shown(&file, Task::Ner), ["#/O 10 000/O \u{200B}/O \u{A0}/O INEC/B-ORG-GOV"]);
+    let file =
+        open("a.txt", "# O\n10 000\tO\n20 000 O\n\u{200B} O\n\u{A0} O\nINEC B-ORG-GOV\n").unwrap();
+    assert_eq!(
+        shown(&file, Task::Ner),
+        ["#/O 10 000/O 20 000/O \u{200B}/O \u{A0}/O INEC/B-ORG-GOV"]
+    );
     assert_eq!(spans(&file.texts[0].sentences[0].tags)[0].label, "ORG-GOV");
 }
 
@@ -103,6 +107,7 @@ fn a_malformed_row_is_refused_with_its_line() {
         ("a.jsonl", "{\"tokens\": [\"a\"], \"ner_tags\": [0]}", "--labels"),
         ("a.jsonl", "{\"tokens\": [\"a\"]", "line 1: not one JSON object"),
         ("a.jsonl", "{\"text\": \"a\"}", "no column `ner_tags`"),
+        ("a.jsonl", "", "no tokens with tags"),
         ("a.parquet", "PAR1", "a.parquet: "),
     ] {
         let error = open(name, text).unwrap_err().to_string();

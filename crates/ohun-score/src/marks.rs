@@ -13,12 +13,16 @@ pub(crate) const MOST_SYLLABLES: usize = 4;
 /// Scores `output` against `gold`, line by line, after normalising both.
 ///
 /// Every word of the reference counts: a line whose words were added or lost is wrong throughout.
+/// Blank lines at the end of only one text are passed over.
 pub fn score_marks(
     orthography: &Orthography,
     gold: &[impl AsRef<str>],
     output: &[impl AsRef<str>],
 ) -> Result<MarkScores, Error> {
-    if gold.len() != output.len() {
+    let paired = gold.len().min(output.len());
+    let mut surplus =
+        gold[paired..].iter().map(AsRef::as_ref).chain(output[paired..].iter().map(AsRef::as_ref));
+    if surplus.any(|line| !line.trim().is_empty()) {
         return Err(Error::LineCounts { gold: gold.len(), output: output.len() });
     }
     let mut tally = Tally::default();
@@ -35,7 +39,7 @@ pub fn score_marks(
         errors: rate.errors,
     });
     Ok(MarkScores {
-        lines: gold.len(),
+        lines: paired,
         words: tally.words.total,
         word_accuracy: 1.0 - tally.words.fraction(),
         wer: tally.word_edits.fraction(),

@@ -49,6 +49,13 @@ fn an_empty_reference_line_is_counted() {
 }
 
 #[test]
+fn blank_lines_at_the_end_of_one_text_do_not_matter() {
+    for (gold, output) in [(&["ilé", "", " "][..], &["ilé"][..]), (&["ilé"], &["ilé", ""])] {
+        assert_eq!(score("yor", gold, output).unwrap().word_accuracy, 1.0);
+    }
+}
+
+#[test]
 fn what_cannot_be_scored_is_refused() {
     assert!(matches!(
         score("yor", &["a", "b"], &["a"]),

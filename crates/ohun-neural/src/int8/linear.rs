@@ -133,7 +133,9 @@ impl Int8Linear {
             || {
                 let rows = out.values.chunks_exact_mut(out.width);
                 for ((row, products), &scale) in rows.zip(products).zip(&x.scales) {
-                    self.accumulate(products, scale, row);
+                    for (out, value) in row.iter_mut().zip(self.dequantize(products, scale)) {
+                        *out = value;
+                    }
                 }
             },
         );
@@ -155,12 +157,15 @@ impl Int8Linear {
             .expect("the shapes come from the weights")
     }
 
-    /// Adds one row's outputs to `out`, given its products and the scale of its inputs.
+    /// One row's outputs, given its products and the scale of its inputs.
     #[inline(always)]
-    pub(super) fn accumulate(&self, products: &[i32], scale: f32, out: &mut [f32]) {
+    pub(super) fn dequantize(&self, products: &[i32], scale: f32) -> impl Iterator<Item = f32> {
         let columns = self.offsets.iter().zip(&self.scales).zip(&self.bias);
-        for ((out, product), ((offset, step), bias)) in out.iter_mut().zip(products).zip(columns) {
-            *out += (product - offset) as f32 * (step * scale) + bias;
-        }
+        products.iter().zip(columns).map(
+            #[inline(always)]
+            move |(product, ((offset, step), bias))| {
+                (product - offset) as f32 * (step * scale) + bias
+            },
+        )
     }
 }

@@ -33,14 +33,15 @@ pub(super) fn bilstm(
                 || {
                     for (sequence, &visit) in (0..).zip(&order[span.clone()]) {
                         let source = rows[visit as usize];
-                        gates.fill(0.0);
-                        let scale = x.scales[source as usize];
-                        input.accumulate(row(from_input, wide, source), scale, &mut gates);
-                        recurrent.accumulate(
-                            row(from_state, wide, sequence),
-                            STATE_SCALE,
-                            &mut gates,
-                        );
+                        let from_input = input
+                            .dequantize(row(from_input, wide, source), x.scales[source as usize]);
+                        let from_state =
+                            recurrent.dequantize(row(from_state, wide, sequence), STATE_SCALE);
+                        for (gate, (from_input, from_state)) in
+                            gates.iter_mut().zip(from_input.zip(from_state))
+                        {
+                            *gate = from_input + from_state;
+                        }
 
                         let state = row_mut(&mut out.values, hidden, 2 * visit + side as u32);
                         lstm_cell(&mut gates, row_mut(&mut cells, hidden, sequence), state);

@@ -24,6 +24,7 @@ pub(super) const IDENTITY_FEATURES: usize = 2;
 #[derive(Clone, Copy, Default)]
 struct Summary {
     word: u64,
+    marked: u64,
     shape: u64,
     ending: u64,
     name: u64,
@@ -99,7 +100,7 @@ impl Reader<'_> {
         hashes.extend(inner.map(|run| mix(8, hash::text(run.iter().copied()))));
         let for_network = hashes.len() - start;
         hashes.extend([mix(9, 0), mix(mix(10, word), shape)]);
-        (Summary { word, shape, ending, name }, for_network)
+        (Summary { word, marked, shape, ending, name }, for_network)
     }
 
     /// The restorer's features of the token's longest word, or of its first part if it has none.
@@ -139,6 +140,10 @@ fn in_context([far_left, left, own, right, far_right]: [Summary; 5]) -> impl Ite
         mix(own.word, right.shape),
         mix(own.shape, right.word),
         left.ending,
+        left.marked,
+        right.marked,
+        mix(left.word, right.word),
+        mix(far_left.word, own.shape),
         mix(mix(left.name, own.name), own.shape),
         mix(mix(right.name, own.name), own.shape),
     ];

@@ -37,6 +37,9 @@ pub struct Cutting {
     between: BTreeMap<String, Habit>,
     /// By a mark and the word before it, such as `dr.`.
     after: BTreeMap<String, Habit>,
+    /// By a mark alone, where it touches only the word after it, or only the word before it.
+    opening: BTreeMap<char, Habit>,
+    closing: BTreeMap<char, Habit>,
 }
 
 /// Some text and the text layer's tokens of it.
@@ -78,62 +81,93 @@ impl Cutting {
     }
 
     fn habit(&self, line: Atoms<'_>, at: usize) -> Habit {
-        if line.symbol(at).is_none() || !line.is_glued(at) {
-            return Habit::Apart;
-        }
-        let between = line
-            .between(at)
-            .filter(|_| line.is_glued(at + 1))
-            .and_then(|key| self.between.get(&key));
-        let habit = between.or_else(|| self.after.get(&line.after(at)?));
-        habit.copied().unwrap_or(Habit::Apart)
+        let Some(symbol) = line.symbol(at) else { return Habit::Apart };
+        let [left, right] = [at, at + 1].map(|at| line.is_glued(at));
+        let between =
+            line.between(at).filter(|_| left && right).and_then(|key| self.between.get(&key));
+        let after = || self.after.get(&line.after(at).filter(|_| left)?);
+        let at_edge = || match (
+            left && line.symbol(at - 1).is_none(),
+            right && line.symbol(at + 1).is_none(),
+        ) {
+            (true, false) => self.closing.get(&symbol),
+            (false, true) => self.opening.get(&symbol),
+            _ => None,
+        };
+        between.or_else(after).or_else(at_edge).copied().unwrap_or(Habit::Apart)
     }
 
     /// Learns the habits of a corpus.
     #[cfg(feature = "train")]
     pub(crate) fn learn<'a>(sentences: impl Iterator<Item = &'a [String]>) -> Self {
-        let (mut between, mut after) = (Tally::new(), Tally::new());
+        let (mut between, mut after) = (Tally::default(), Tally::default());
+        let (mut opening, mut closing) = (Tally::default(), Tally::default());
         for tokens in sentences {
             let text = tokens.join(" ");
             let line = Atoms { text: &text, atoms: &ohun_text::tokenize(&text) };
             for (at, symbol) in (0..line.atoms.len()).filter_map(|at| Some((at, line.symbol(at)?)))
             {
                 let could_end = SENTENCE_ENDS.contains(&symbol);
-                let habit = match (line.is_glued(at), line.is_glued(at + 1)) {
+                let joins = |at: usize| line.is_glued(at) && line.symbol(at) != line.symbol(at - 1);
+                let habit = match (joins(at), joins(at + 1)) {
                     (true, true) => Habit::JoinsBoth,
                     (true, false) => Habit::JoinsLeft,
                     (false, true) => Habit::JoinsRight,
                     _ if could_end && line.between(at).is_some() => Habit::Abbreviates,
                     _ => Habit::Apart,
                 };
-                let count = |tally: &mut Tally, key| {
-                    *tally.entry(key).or_default().entry(habit).or_default() += 1
-                };
                 // A full stop that has a space after it says nothing of one that has none.
-                if !(could_end && habit == Habit::JoinsLeft) {
-                    line.between(at).into_iter().for_each(|key| count(&mut between, key));
-                }
+                let is_abbreviation = could_end && habit == Habit::JoinsLeft;
+                between.count(line.between(at).filter(|_| !is_abbreviation), habit);
                 if matches!(habit, Habit::Apart | Habit::Abbreviates | Habit::JoinsLeft) {
-                    line.after(at).into_iter().for_each(|key| count(&mut after, key));
+                    after.count(line.after(at), habit);
                 }
+                // A mark that a corpus keeps inside its words stays on their ends too.
+                let in_word = habit == Habit::JoinsBoth
+                    && line.between(at).is_some_and(|key| !key.contains('0'));
+                let at_edge = |joined| if in_word { joined } else { habit };
+                let symbol = (!could_end).then_some(symbol);
+                opening.count(
+                    symbol.filter(|_| habit != Habit::JoinsLeft),
+                    at_edge(Habit::JoinsRight),
+                );
+                closing.count(
+                    symbol.filter(|_| habit != Habit::JoinsRight),
+                    at_edge(Habit::JoinsLeft),
+                );
             }
         }
-        Self { between: usual(between), after: usual(after) }
+        Self {
+            between: between.usual(),
+            after: after.usual(),
+            opening: opening.usual(),
+            closing: closing.usual(),
+        }
     }
 }
 
 #[cfg(feature = "train")]
-type Tally = BTreeMap<String, BTreeMap<Habit, usize>>;
+#[derive(Default)]
+struct Tally<Key>(BTreeMap<Key, BTreeMap<Habit, usize>>);
 
-/// The habits that were seen at least twice and in most cases, unless they are the default.
 #[cfg(feature = "train")]
-fn usual(tally: Tally) -> BTreeMap<String, Habit> {
-    let usual = |(key, counts): (String, BTreeMap<Habit, usize>)| {
-        let total: usize = counts.values().sum();
-        let (habit, _) = counts.into_iter().find(|&(_, count)| count > 1 && 2 * count > total)?;
-        (habit != Habit::Apart).then_some((key, habit))
-    };
-    tally.into_iter().filter_map(usual).collect()
+impl<Key: Ord> Tally<Key> {
+    fn count(&mut self, key: Option<Key>, habit: Habit) {
+        if let Some(key) = key {
+            *self.0.entry(key).or_default().entry(habit).or_default() += 1;
+        }
+    }
+
+    /// The habits that were seen at least twice and in most cases, unless they are the default.
+    fn usual(self) -> BTreeMap<Key, Habit> {
+        let usual = |(key, counts): (Key, BTreeMap<Habit, usize>)| {
+            let total: usize = counts.values().sum();
+            let (habit, _) =
+                counts.into_iter().find(|&(_, count)| count > 1 && 2 * count > total)?;
+            (habit != Habit::Apart).then_some((key, habit))
+        };
+        self.0.into_iter().filter_map(usual).collect()
+    }
 }
 
 impl Atoms<'_> {
@@ -142,11 +176,8 @@ impl Atoms<'_> {
     }
 
     fn symbol(&self, at: usize) -> Option<char> {
-        self.text(at)
-            .chars()
-            .next()
-            .filter(|_| self.atoms[at].kind == TokenKind::Symbol)
-            .map(plain_symbol)
+        self.atoms.get(at).filter(|atom| atom.kind == TokenKind::Symbol)?;
+        self.text(at).chars().next().map(plain_symbol)
     }
 
     /// Whether this atom touches the one before it.

@@ -55,6 +55,16 @@ fn each_task_cuts_words_as_its_corpus_does() {
 }
 
 #[test]
+fn quotes_stay_on_their_words_only_where_the_corpus_keeps_them() {
+    for (language, expected) in
+        [("ibo", &["'Anambra", "East'"][..]), ("yor", &["'", "Anambra", "East", "'"])]
+    {
+        let tagger = Tagger::for_task(&Model::builtin(language).unwrap(), Task::Ner).unwrap();
+        assert_eq!(tokens(&tagger.tag("'Anambra East'")), expected);
+    }
+}
+
+#[test]
 fn sentences_end_at_stops_but_not_at_initials() {
     let tagging = TAGGERS[0].tag("Ó ní “mo dé.” J. Adé dé? Ó dára");
     let last =

@@ -8,7 +8,7 @@ use ohun_neural::train::{self, Graph, Tensor, TensorError, Weights, shards};
 use ohun_neural::{Backend, Jagged};
 use ohun_score::score_tags;
 use ohun_store::Archive;
-use ohun_text::{Orthography, Sentence, Strip, Task};
+use ohun_text::{OUTSIDE, Orthography, Sentence, Strip, Task};
 
 use super::TaggerSettings;
 
@@ -26,6 +26,9 @@ pub(super) const SHARDS_PER_STEP: usize = 2;
 const SHARD_TOKENS: usize = 256;
 /// The share of sentences that mixed training shows in lower case.
 const LOWER_CASE: f32 = 0.04;
+/// The share of sentences that are interrupted, and in those, the chance of a word after each `O`.
+const INTERRUPTED: f32 = 0.4;
+const INTERJECTIONS: f32 = 0.12;
 /// The share of tokens whose identity is hidden from the network's own table.
 const UNSEEN: f32 = 0.15;
 /// The share of features that are dropped.
@@ -83,6 +86,20 @@ impl<'a> Tagging<'a> {
         self.model.orthography()
     }
 
+    /// Drops made-up words between the spans, as a speaker who switches language drops real ones.
+    fn interject(&self, sentence: &Sentence, rng: &mut Rng) -> Sentence {
+        let rate =
+            if self.task == Task::Ner && rng.f32() < INTERRUPTED { INTERJECTIONS } else { 0.0 };
+        let mut changed = Sentence::default();
+        for (token, tag) in sentence.tokens.iter().zip(&sentence.tags) {
+            changed.push(token, tag, 0);
+            if tag == OUTSIDE && rng.f32() < rate {
+                changed.push(&made_up_word(rng), OUTSIDE, 0);
+            }
+        }
+        changed
+    }
+
     /// Types a sentence as people might.
     fn retype(&self, tokens: &mut [String], rng: &mut Rng) {
         let strip = match rng.u32(..100) {
@@ -101,6 +118,20 @@ impl<'a> Tagging<'a> {
             }
         }
     }
+}
+
+/// A word of one to three syllables, in lower case.
+fn made_up_word(rng: &mut Rng) -> String {
+    let mut word = String::new();
+    for _ in 0..rng.usize(1..=3) {
+        for (letters, chance) in
+            [("bdfghklmnpstwy", 0.8), ("hlr", 0.15), ("aeiou", 1.0), ("agnstwy", 0.3)]
+        {
+            let letter = rng.choice(letters.bytes()).filter(|_| rng.f32() < chance);
+            word.extend(letter.map(char::from));
+        }
+    }
+    word
 }
 
 /// Gives each token features of its own, and drops some of them.
@@ -154,7 +185,8 @@ impl<'a> train::Task for Tagging<'a> {
         shard: &Self::Shard,
         rng: &mut Rng,
     ) -> Result<Option<Tensor>, TensorError> {
-        let mut sentences: Vec<_> = shard.iter().map(|&sentence| sentence.clone()).collect();
+        let mut sentences: Vec<_> =
+            shard.iter().map(|sentence| self.interject(sentence, rng)).collect();
         for sentence in sentences.iter_mut().filter(|_| self.settings.mixed) {
             self.retype(&mut sentence.tokens, rng);
         }
