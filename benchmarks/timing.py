@@ -1,0 +1,38 @@
+"""Times whole processes."""
+
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+
+def seconds(command: Sequence[str], text: Path) -> float:
+    """The time that `command` takes on `text`, from its start to its exit."""
+    with text.open("rb") as source:
+        started = time.perf_counter()
+        subprocess.run(command, stdin=source, stdout=subprocess.DEVNULL, check=True)
+        return time.perf_counter() - started
+
+
+def race(commands: Mapping[str, Sequence[str]], text: Path, rounds: int) -> dict[str, float]:
+    """Each command's median time. They take turns, so that all meet the same disturbances."""
+    times = [{name: seconds(c, text) for name, c in commands.items()} for _ in range(rounds)]
+    return {name: statistics.median(turn[name] for turn in times) for name in commands}
+
+
+def peak_megabytes(command: Sequence[str], text: Path) -> float:
+    """The most memory that `command` holds while it works on `text`. Linux only."""
+    with text.open("rb") as source:
+        process = subprocess.Popen(command, stdin=source, stdout=subprocess.DEVNULL)
+    # `ru_maxrss` would count this interpreter too, since the child starts as a copy of it.
+    peak = 0
+    while os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None:
+        for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
+            if line.startswith("VmHWM:"):
+                peak = int(line.split()[1])
+        time.sleep(0.02)
+    if process.wait() != 0:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return peak * 1024 / 1e6
