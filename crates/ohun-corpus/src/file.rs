@@ -27,6 +27,13 @@ impl Format {
         if let Some(format) = Self::by_name(path) {
             return Ok(format);
         }
+        // Looking at the start of a pipe would use it up.
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            return Err(Error::File {
+                file: path.display().to_string(),
+                fault: "not a regular file".to_owned(),
+            });
+        }
         let lines = TextReader::open(path)?.next_lines()?.unwrap_or_default();
         let rows: Vec<Vec<_>> =
             lines.iter().map(|line| line.split_ascii_whitespace().collect()).collect();

@@ -176,6 +176,7 @@ fn running_text_is_told_from_columns() {
     ] {
         assert_eq!(Format::of(&write(&folder, "a.txt", text)).unwrap(), format, "{text:?}");
     }
+    assert!(Format::of(folder.path()).unwrap_err().to_string().ends_with("not a regular file"));
 }
 
 #[test]
