@@ -138,10 +138,11 @@ impl Cutting {
             }
         }
         Self {
-            between: between.usual(),
-            after: after.usual(),
-            opening: opening.usual(),
-            closing: closing.usual(),
+            between: between.usual(0.5),
+            after: after.usual(0.5),
+            // At a word's edge an apostrophe may be a quote, so it joins only if it nearly always does.
+            opening: opening.usual(0.9),
+            closing: closing.usual(0.9),
         }
     }
 }
@@ -158,12 +159,13 @@ impl<Key: Ord> Tally<Key> {
         }
     }
 
-    /// The habits that were seen at least twice and in most cases, unless they are the default.
-    fn usual(self) -> BTreeMap<Key, Habit> {
+    /// The habits that were seen at least twice and in more than `share` of cases, but the default.
+    fn usual(self, share: f64) -> BTreeMap<Key, Habit> {
         let usual = |(key, counts): (Key, BTreeMap<Habit, usize>)| {
             let total: usize = counts.values().sum();
-            let (habit, _) =
-                counts.into_iter().find(|&(_, count)| count > 1 && 2 * count > total)?;
+            let (habit, _) = counts
+                .into_iter()
+                .find(|&(_, count)| count > 1 && count as f64 > share * total as f64)?;
             (habit != Habit::Apart).then_some((key, habit))
         };
         self.0.into_iter().filter_map(usual).collect()
