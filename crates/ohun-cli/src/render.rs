@@ -46,14 +46,12 @@ impl Renderer {
     pub fn piece(&mut self, piece: Piece, out: &mut impl Write) -> io::Result<()> {
         let Tagging { entities, tokens, .. } = piece.tagging;
         self.waiting.entities.extend(entities);
-        let mut tokens = tokens.into_iter().peekable();
-        while let Some(token) = tokens.next() {
+        for token in tokens {
             let in_entity =
                 self.waiting.entities.iter().any(|e| e.start < token.end && token.end < e.end);
-            let is_last = tokens.peek().is_none() && piece.ends_line;
-            let ends = is_last
-                || !in_entity
-                    && (token.ends_sentence || self.waiting.tokens.len() >= LONGEST_SENTENCE);
+
+            let ends = !in_entity
+                && (token.ends_sentence || self.waiting.tokens.len() >= LONGEST_SENTENCE);
             self.waiting.tokens.push(token);
             if ends {
                 self.flush(None, out)?;

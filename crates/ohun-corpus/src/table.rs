@@ -54,12 +54,16 @@ impl Table {
             .iter()
             .find_map(|name| row[name].as_array())
             .ok_or("there is no list of `tokens`")?;
-        let tags = row[column].as_array().ok_or(format!("there is no list of `{column}`"))?;
+        let tags =
+            row[column].as_array().ok_or_else(|| format!("there is no list of `{column}`"))?;
         if tokens.len() != tags.len() {
             return Err(format!("there are {} tokens but {} `{column}`", tokens.len(), tags.len()));
         }
         let token = |token: &Value| {
-            token.as_str().map(str::to_owned).ok_or(format!("the token {token} is not text"))
+            token
+                .as_str()
+                .map(str::to_owned)
+                .ok_or_else(|| format!("the token {token} is not text"))
         };
         let tag = |tag: &Value| {
             let named = |number: u64| {
@@ -67,8 +71,9 @@ impl Table {
                 own.or(labels.get(number as usize).map(String::as_str))
             };
             let name = tag.as_str().or_else(|| named(tag.as_u64()?));
-            name.map(str::to_owned)
-                .ok_or(format!("the tag {tag} has no name; list the names in order with --labels"))
+            name.map(str::to_owned).ok_or_else(|| {
+                format!("the tag {tag} has no name; list the names in order with --labels")
+            })
         };
         Ok(Sentence {
             tokens: tokens.iter().map(token).collect::<Result<_, _>>()?,

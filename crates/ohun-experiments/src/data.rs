@@ -47,6 +47,13 @@ impl Text {
 }
 
 impl Content {
+    fn len(&self) -> usize {
+        match self {
+            Self::Lines(lines) => lines.len(),
+            Self::Tagged(texts) => texts[0].sentences.len(),
+        }
+    }
+
     fn sentences(&self) -> Vec<String> {
         match self {
             Self::Lines(lines) => lines.clone(),
@@ -112,12 +119,9 @@ pub(crate) fn load(
     for (index, sets) in exclusions.into_iter().enumerate().filter(|(_, sets)| !sets.is_empty()) {
         let overlap = Overlap::new(select(&texts, sets).flat_map(|text| text.content.sentences()));
         let Text { source, content, .. } = &mut texts[index];
-        let before = content.sentences().len();
+        let before = content.len();
         content.drop_shared(&overlap);
-        report(Progress::Dropped {
-            text: &source.name,
-            sentences: before - content.sentences().len(),
-        });
+        report(Progress::Dropped { text: &source.name, sentences: before - content.len() });
     }
     Ok(texts)
 }

@@ -133,13 +133,13 @@ impl Recipe {
         let source = TextReader::open(path)?.into_string()?;
         let File { lang, data, step: steps } = parse_toml(&source).map_err(invalid)?;
         let beside = path.with_file_name(&lang);
-        let orthography = Orthography::find_or_generic(
-            beside.to_str().filter(|_| beside.is_file()).unwrap_or(&lang),
-        )?;
+        let lang = beside.to_str().filter(|_| beside.is_file()).unwrap_or(&lang);
         // Only a tagger can do without an orthography.
-        if steps.iter().any(|step| matches!(step, Step::TrainRestorer(_))) && !beside.is_file() {
-            Orthography::find(&lang)?;
-        }
+        let orthography = if steps.iter().any(|step| matches!(step, Step::TrainRestorer(_))) {
+            Orthography::find(lang)?
+        } else {
+            Orthography::find_or_generic(lang)?
+        };
         let recipe = Self { source, orthography, data, steps };
         recipe.check().map_err(invalid)?;
         Ok(recipe)

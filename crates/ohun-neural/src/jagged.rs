@@ -1,4 +1,4 @@
-use std::ops::{Index, IndexMut, Range};
+use std::ops::{Index, Range};
 
 /// A list of lists in one allocation.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,12 +59,6 @@ impl<T> Jagged<T> {
         &self.items
     }
 
-    /// The items of all rows, for changing.
-    #[inline]
-    pub fn items_mut(&mut self) -> &mut [T] {
-        &mut self.items
-    }
-
     /// The rows, in order.
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> {
@@ -78,14 +72,6 @@ impl<T> Index<usize> for Jagged<T> {
     #[inline]
     fn index(&self, row: usize) -> &[T] {
         &self.items[self.span(row)]
-    }
-}
-
-impl<T> IndexMut<usize> for Jagged<T> {
-    #[inline]
-    fn index_mut(&mut self, row: usize) -> &mut [T] {
-        let span = self.span(row);
-        &mut self.items[span]
     }
 }
 

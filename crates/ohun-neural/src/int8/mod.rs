@@ -28,11 +28,6 @@ pub struct Matrix {
 }
 
 impl Matrix {
-    /// The number of columns.
-    pub fn width(&self) -> usize {
-        self.width
-    }
-
     /// The numbers, row after row.
     pub fn into_values(self) -> Vec<f32> {
         self.values

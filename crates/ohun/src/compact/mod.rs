@@ -141,15 +141,11 @@ impl Engine for Compact {
         let readings = Readings::new(self, passages);
         let (mut words, mut lattice) = (&readings.words[..], Lattice::default());
         let weigh = |passage: &Passage| {
-            let open = || (0..passage.len()).filter(|&token| passage.is_open(token));
             let own;
-            (own, words) = words.split_at(open().count());
+            (own, words) = words.split_at(passage.open_tokens().count());
             let mut candidates = self.propose(passage, own, &readings);
-            lattice.decode(&self.trigram, &mut candidates, |state, _, candidate| {
-                let (probability, next) = self.trigram.advance(state, candidate.symbol);
-                (probability.into(), next)
-            });
-            for (token, word) in open().zip(own) {
+            lattice.decode_words(&self.trigram, &mut candidates);
+            for (token, word) in passage.open_tokens().zip(own) {
                 let trust = if word.count == 0.0 { UNSEEN_TRUST } else { SEEN_TRUST };
                 let options = candidates.of_mut(token);
                 options.iter_mut().for_each(|option| option.weight *= trust * (1.0 - word.foreign));

@@ -96,6 +96,11 @@ impl Passage {
         !self.items[token].pinned && !self.letters(token).is_empty()
     }
 
+    /// The tokens that may gain marks.
+    pub(crate) fn open_tokens(&self) -> impl Iterator<Item = usize> {
+        (0..self.len()).filter(|&token| self.is_open(token))
+    }
+
     /// What stands for a token, as it was typed, in a language model.
     #[inline]
     pub(crate) fn symbol(&self, token: usize) -> u64 {

@@ -29,6 +29,14 @@ struct Arc {
 }
 
 impl Lattice {
+    /// Decodes with a model of words, to which each candidate is one symbol.
+    pub fn decode_words(&mut self, model: &LanguageModel, candidates: &mut Candidates) {
+        self.decode(model, candidates, |state, _, candidate| {
+            let (probability, next) = model.advance(state, candidate.symbol);
+            (probability.into(), next)
+        });
+    }
+
     /// Replaces each candidate's weight with its probability given the whole passage, where a path
     /// weighs the product of its candidates' weights and of what `advance` gives for them.
     ///

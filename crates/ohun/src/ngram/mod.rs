@@ -70,10 +70,7 @@ impl Ngram {
             }
             candidates.end_token();
         }
-        lattice.decode(&self.model, &mut candidates, |state, _, candidate| {
-            let (probability, next) = self.model.advance(state, candidate.symbol);
-            (probability.into(), next)
-        });
+        lattice.decode_words(&self.model, &mut candidates);
         for token in unseen {
             candidates.of_mut(token)[0].weight = self.config.unseen_confidence;
         }

@@ -44,7 +44,6 @@ pub(super) fn trust_the_writer(
     let Some(Survey { finishing, lacks_a_kind }) = survey(orthography, passage, candidates) else {
         return;
     };
-    let open = || (0..passage.len()).filter(|&token| passage.is_open(token));
     let looks_finished =
         |token| !(orthography.marks_in(passage.letters(token)) & finishing).is_empty();
     // How likely a word is to look as it does if it is finished, and under each part-time writer.
@@ -57,7 +56,7 @@ pub(super) fn trust_the_writer(
     };
 
     let mut writers = [FINISHES_ALL, 1.0, 1.0, lacks_a_kind].map(f32::ln);
-    for token in open() {
+    for token in passage.open_tokens() {
         let (fit, [few, most]) = likelihoods(token, candidates.of(token));
         writers
             .iter_mut()
@@ -67,7 +66,7 @@ pub(super) fn trust_the_writer(
     softmax(&mut writers);
     let [finishes_all, finishes_few, finishes_most, lacks_a_kind] = writers;
 
-    for token in open() {
+    for token in passage.open_tokens() {
         let options = candidates.of_mut(token);
         let (fit, [few, most]) = likelihoods(token, options);
         let as_typed = if looks_finished(token) {
@@ -88,7 +87,10 @@ pub(super) fn trust_the_keyboard(
     candidates: &mut Candidates,
 ) {
     let keys = orthography.marks_in(passage.letters.items()) & orthography.shapes();
-    for token in (0..passage.len()).filter(|&token| !keys.is_empty() && passage.is_open(token)) {
+    if keys.is_empty() {
+        return;
+    }
+    for token in passage.open_tokens() {
         let factor = |option: &Candidate| {
             let pairs = candidates.spelling(option).iter().zip(passage.letters(token));
             let added = pairs
@@ -112,13 +114,16 @@ pub(super) fn trust_the_keyboard(
 
 /// `None` if the writer typed no marks.
 fn survey(orthography: &Orthography, passage: &Passage, candidates: &Candidates) -> Option<Survey> {
-    let open = || (0..passage.len()).filter(|&token| passage.is_open(token));
-    let typed =
-        open().fold(Marks::NONE, |all, token| all | orthography.marks_in(passage.letters(token)));
+    let typed = passage
+        .open_tokens()
+        .fold(Marks::NONE, |all, token| all | orthography.marks_in(passage.letters(token)));
     if typed.is_empty() {
         return None;
     }
-    let likely = open().flat_map(|token| candidates.of(token)).filter(|option| option.weight > 0.3);
+    let likely = passage
+        .open_tokens()
+        .flat_map(|token| candidates.of(token))
+        .filter(|option| option.weight > 0.3);
     let wanted =
         likely.fold(typed, |all, option| all | orthography.marks_in(candidates.spelling(option)));
     let tones = orthography.tones() & wanted;

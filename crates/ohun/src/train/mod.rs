@@ -44,3 +44,12 @@ pub(crate) fn check_schedule(
     };
     Err(Error::Setting(fault.to_owned()))
 }
+
+/// Feature dropout: `rows`, each left out with the probability `rate`.
+pub(crate) fn drop_some(
+    rows: &[u32],
+    rate: f32,
+    rng: &mut fastrand::Rng,
+) -> impl Iterator<Item = u32> {
+    rows.iter().copied().filter(move |_| rng.f32() >= rate)
+}

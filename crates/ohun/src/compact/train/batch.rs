@@ -12,6 +12,7 @@ use crate::compact::network::{Network, Options};
 use crate::compact::prior;
 use crate::engine::Item;
 use crate::lexicon::Lexicon;
+use crate::train::drop_some;
 
 /// The share of words that are masked altogether, and must be picked out from the batch's other
 /// masked words. Every word of the text then teaches something, and not only the ambiguous ones.
@@ -151,10 +152,6 @@ impl Batcher<'_> {
         }
         batch.spelt.push(row);
     }
-}
-
-fn drop_some(rows: &[u32], rate: f32, rng: &mut Rng) -> impl Iterator<Item = u32> {
-    rows.iter().copied().filter(move |_| rng.f32() >= rate)
 }
 
 impl Batch {

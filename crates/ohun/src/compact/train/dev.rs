@@ -61,7 +61,7 @@ impl Dev<'_> {
             gold.iter().map(|gold| Example::bare(self.orthography, gold).typed).collect();
         let mut words = Vec::new();
         for (gold, candidates) in gold.iter().zip(engine.weigh(&bare)) {
-            for token in (0..gold.len()).filter(|&token| gold.is_open(token)) {
+            for token in gold.open_tokens() {
                 let (options, symbol) = (candidates.of(token), gold.symbol(token));
                 let right = options.iter().find(|option| option.symbol == symbol);
                 let weight = right.map_or(0.0, |right| right.weight);

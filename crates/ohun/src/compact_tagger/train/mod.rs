@@ -79,7 +79,7 @@ pub fn train_tagger(
     let config = Config {
         labels: labels.into_iter().cloned().collect(),
         cutting: Cutting::learn(training.iter().map(|sentence| &sentence.tokens[..])),
-        // With only tagged text to learn from, a larger network does no better.
+        // A network that starts from nothing is kept small, so that it trains in seconds.
         sizes: pretrained.unwrap_or(Sizes { hidden: 96, layers: 1, ..Sizes::default() }),
         is_pretrained: pretrained.is_some(),
         own_rows: (1024 + 2 * tokens).min(1 << 15),

@@ -20,6 +20,7 @@ use crate::error::Error;
 use crate::hash;
 use crate::model::Model;
 use crate::tag::Tagger;
+use crate::train::drop_some;
 
 pub(super) const SHARDS_PER_STEP: usize = 2;
 /// A shard is closed once it holds this many tokens.
@@ -140,22 +141,9 @@ fn with_dropout(inputs: Inputs, rng: &mut Rng) -> Inputs {
     for (token, &word_type) in inputs.tokens.iter().enumerate() {
         let hidden = if rng.f32() < UNSEEN { IDENTITY_FEATURES } else { 0 };
         noisy.tokens.push(token as u32);
-        noisy.own.push(
-            inputs.own[word_type as usize]
-                .iter()
-                .copied()
-                .skip(hidden)
-                .filter(|_| rng.f32() >= NETWORK_DROPOUT),
-        );
-        noisy.shared.push(
-            inputs.shared[word_type as usize]
-                .iter()
-                .copied()
-                .filter(|_| rng.f32() >= NETWORK_DROPOUT),
-        );
-        noisy
-            .linear
-            .push(inputs.linear[token].iter().copied().filter(|_| rng.f32() >= LINEAR_DROPOUT));
+        noisy.own.push(drop_some(&inputs.own[word_type as usize][hidden..], NETWORK_DROPOUT, rng));
+        noisy.shared.push(drop_some(&inputs.shared[word_type as usize], NETWORK_DROPOUT, rng));
+        noisy.linear.push(drop_some(&inputs.linear[token], LINEAR_DROPOUT, rng));
     }
     noisy
 }
