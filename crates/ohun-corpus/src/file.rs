@@ -41,7 +41,7 @@ impl Format {
         let filled = rows_where(|row| !row.is_empty());
         let tagged = rows_where(|row| match row {
             [_, tag] if tag.bytes().all(|byte| byte.is_ascii_uppercase()) => true,
-            [_, .., tag] => *tag == OUTSIDE || Place::of(tag).is_some(),
+            [_, .., tag] => Task::is_span_tag(tag),
             _ => false,
         });
         // Tags of any other look are told by the layout: pairs, with blank lines among them.
@@ -202,16 +202,17 @@ impl TaggedFile {
         Ok(columns)
     }
 
-    /// Adds a column of tags as the task that they look like: spans if most are `O` or have a prefix.
+    /// Adds a column of tags as the task that they look like.
     fn add_text(&mut self, mut sentences: Vec<Sentence>) {
         sentences.retain(|sentence| !sentence.tokens.is_empty());
-        let tags = || sentences.iter().flat_map(|sentence| &sentence.tags);
-        let is_span_tag = |tag: &str| tag == OUTSIDE || Place::of(tag).is_some();
-        let is_ner = 2 * tags().filter(|tag| is_span_tag(tag)).count() > tags().count();
-        let has_prefixes = tags().any(|tag| Place::of(tag).is_some());
+        let task = Task::of(&sentences);
+        let has_prefixes =
+            sentences.iter().flat_map(|s| &s.tags).any(|tag| Place::of(tag).is_some());
 
-        for Sentence { tags, lines, .. } in sentences.iter_mut().filter(|_| is_ner) {
-            for (tag, &line) in tags.iter_mut().zip(&*lines).filter(|(tag, _)| !is_span_tag(tag)) {
+        for Sentence { tags, lines, .. } in sentences.iter_mut().filter(|_| task == Task::Ner) {
+            for (tag, &line) in
+                tags.iter_mut().zip(&*lines).filter(|(tag, _)| !Task::is_span_tag(tag))
+            {
                 if has_prefixes {
                     self.note(line, format!("{tag:?} is neither O nor a tag such as B-LOC"), false);
                 } else {
@@ -219,7 +220,6 @@ impl TaggedFile {
                 }
             }
         }
-        let task = if is_ner { Task::Ner } else { Task::Pos };
         if !sentences.is_empty() && self.texts.iter().all(|text| text.task != task) {
             self.texts.push(TaggedText { task, sentences });
         }

@@ -1,5 +1,6 @@
 //! Reads a recipe's texts.
 
+use std::ops::Range;
 use std::path::Path;
 
 use ohun::text::{Overlap, Strip, read_lines};
@@ -61,6 +62,17 @@ impl Content {
         }
     }
 
+    fn keep(&mut self, places: Range<usize>) {
+        fn keep<T>(items: &mut Vec<T>, places: &Range<usize>) {
+            items.truncate(places.end);
+            items.drain(..places.start.min(items.len()));
+        }
+        match self {
+            Self::Lines(lines) => keep(lines, &places),
+            Self::Tagged(texts) => texts.iter_mut().for_each(|t| keep(&mut t.sentences, &places)),
+        }
+    }
+
     fn drop_shared(&mut self, overlap: &Overlap) {
         match self {
             Self::Lines(lines) => lines.retain(|line| !overlap.touches(line)),
@@ -91,7 +103,7 @@ pub(crate) fn load(
             if !path.exists() {
                 return Err(Error::MissingData(path));
             }
-            let content = if Format::of(&path)? == Format::Text {
+            let mut content = if Format::of(&path)? == Format::Text {
                 let strip = |line: String| {
                     if data.drop_tones {
                         recipe.orthography.strip(&line, Strip::Tones)
@@ -105,6 +117,9 @@ pub(crate) fn load(
                 file.notes.iter().for_each(|note| report(Progress::Skipped(note)));
                 Content::Tagged(file.texts)
             };
+            if let Some([first, last]) = data.lines {
+                content.keep(first.get() - 1..last.get());
+            }
             let source = Source {
                 weight: data.weight.unwrap_or(1.0),
                 makers: data.makers.clone(),

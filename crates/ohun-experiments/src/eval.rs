@@ -176,6 +176,7 @@ impl Outcome {
     /// The name and the value of the figure that the task is usually judged by.
     pub fn headline(&self) -> (&'static str, f64) {
         match &self.scores {
+            Scores::Marks(scores) if scores.vowelling.is_some() => ("der", scores.der),
             Scores::Marks(scores) => ("word_accuracy", scores.word_accuracy),
             Scores::Tags(scores) if scores.mode == Task::Pos.into() => {
                 ("accuracy", scores.accuracy)

@@ -6,6 +6,7 @@ mod conditions;
 mod data;
 mod error;
 mod eval;
+mod pattern;
 mod recipe;
 mod run;
 

@@ -1,6 +1,7 @@
 //! The recipe format.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use ohun::text::{Orthography, TextReader, parse_toml};
@@ -9,6 +10,7 @@ use serde::Deserialize;
 
 use crate::conditions::Condition;
 use crate::error::Error;
+use crate::pattern::Pattern;
 
 /// A recipe whose names have been checked.
 #[derive(Debug)]
@@ -36,6 +38,8 @@ pub(crate) struct Data {
     /// Makes one file of `path` for each of these, put in the place of its `{}`.
     #[serde(default)]
     each: Vec<String>,
+    /// The first and the last line to use, counted from 1.
+    pub lines: Option<[NonZeroUsize; 2]>,
     #[serde(default)]
     pub drop_tones: bool,
     #[serde(default)]
@@ -54,6 +58,7 @@ pub(crate) enum Step {
     TrainRestorer(Train),
     TrainTagger(TrainTagger),
     Restore(Restore),
+    Respell(Respell),
     Score(Score),
 }
 
@@ -68,6 +73,8 @@ pub(crate) struct Train {
     pub foreign: Vec<String>,
     #[serde(default)]
     pub model_marked: Vec<String>,
+    /// Finds the words of the marked text that lack some of their marks.
+    pub unfinished: Option<Pattern>,
     pub compact: Option<CompactSettings>,
     pub ngram: Option<NgramSettings>,
     /// What the model's card tells its users.
@@ -96,6 +103,15 @@ pub(crate) struct Restore {
     pub model: String,
     pub text: Vec<String>,
     pub set: String,
+}
+
+/// Brings the text of some sets to one convention, where it stands.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Respell {
+    pub text: Vec<String>,
+    /// Each pattern and what replaces it, in turn.
+    pub rules: Vec<(Pattern, String)>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -173,6 +189,7 @@ impl Recipe {
                     known("set", &step.text, &sets)?;
                     define("set", &step.set, &mut sets)?;
                 }
+                Step::Respell(step) => known("set", &step.text, &sets)?,
                 Step::Score(step) => {
                     known("model", [&step.model], &models)?;
                     known("set", &step.test, &sets)?;

@@ -9,12 +9,13 @@ use ohun::train::{
 };
 use ohun::{Model, Restorer};
 use ohun_corpus::Note;
+use rayon::prelude::*;
 
 use crate::conditions::Condition;
 use crate::data::{self, Content, Text, select};
 use crate::error::Error;
 use crate::eval::{Evaluation, Outcomes, Test};
-use crate::recipe::{Recipe, Restore, Score, Step, Train, TrainTagger};
+use crate::recipe::{Recipe, Respell, Restore, Score, Step, Train, TrainTagger};
 
 /// News from a run.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +55,7 @@ pub fn run(
             Step::TrainRestorer(step) => run.train_restorer(step)?,
             Step::TrainTagger(step) => run.train_tagger(step)?,
             Step::Restore(step) => run.restore(step)?,
+            Step::Respell(step) => run.respell(step)?,
             Step::Score(step) => run.score(step)?,
         }
     }
@@ -80,7 +82,10 @@ impl Run<'_> {
             (Role::Dev, &step.dev),
         ] {
             for text in select(&self.texts, sets) {
-                corpus.add(text.source_as(role), text.lines()?)?;
+                let unfinished = step.unfinished.as_ref().filter(|_| role != Role::Foreign);
+                corpus.add_partly_marked(text.source_as(role), text.lines()?, |word| {
+                    unfinished.is_some_and(|pattern| pattern.0.is_match(word))
+                })?;
             }
         }
         let mut model = match step.ngram {
@@ -147,6 +152,21 @@ impl Run<'_> {
             });
         }
         self.texts.extend(restored);
+        Ok(())
+    }
+
+    fn respell(&mut self, step: &Respell) -> Result<(), Error> {
+        let respell = |line: &String| -> Vec<String> {
+            let line = self.recipe.orthography.normalize(line);
+            let line = step.rules.iter().fold(line, |line, (pattern, replacement)| {
+                pattern.0.replace_all(&line, replacement).into_owned()
+            });
+            line.lines().map(str::to_owned).collect()
+        };
+        for text in self.texts.iter_mut().filter(|text| step.text.contains(&text.set)) {
+            text.content =
+                Content::Lines(text.lines()?.par_iter().flat_map_iter(respell).collect());
+        }
         Ok(())
     }
 

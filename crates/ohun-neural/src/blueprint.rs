@@ -33,7 +33,7 @@ pub enum TableKind {
     Dense,
     /// It starts at zero, and at most this many rows are stored: those with the largest numbers.
     Sparse(usize),
-    /// It belongs to another network in the same archive, and is neither trained nor stored again.
+    /// It is in the archive already, and is neither trained nor stored again.
     Frozen,
 }
 
@@ -89,6 +89,11 @@ impl Blueprint {
     ) -> Table {
         self.tables.push(TableShape { name: name.to_owned(), rows, width, precision, kind });
         Table(self.tables.len() - 1)
+    }
+
+    /// Keeps a table as it is stored.
+    pub fn freeze(&mut self, table: Table) {
+        self.tables[table.0].kind = TableKind::Frozen;
     }
 
     fn add(&mut self, name: String, inputs: usize, outputs: usize, has_bias: bool) -> Linear {

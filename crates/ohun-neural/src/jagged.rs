@@ -1,4 +1,4 @@
-use std::ops::{Index, Range};
+use std::ops::{Index, IndexMut, Range};
 
 /// A list of lists in one allocation.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,6 +72,13 @@ impl<T> Index<usize> for Jagged<T> {
     #[inline]
     fn index(&self, row: usize) -> &[T] {
         &self.items[self.span(row)]
+    }
+}
+
+impl<T> IndexMut<usize> for Jagged<T> {
+    fn index_mut(&mut self, row: usize) -> &mut [T] {
+        let span = self.span(row);
+        &mut self.items[span]
     }
 }
 

@@ -13,12 +13,14 @@ mod marks;
 mod report;
 mod significance;
 mod tags;
+mod vowelling;
 
 pub use agreement::{Agreement, agreement};
 pub use marks::score_marks;
 pub use report::{MarkScores, SyllableErrors};
 pub use significance::{Comparison, Intervals, Resampling};
 pub use tags::{Mode, Rates, TagScores, check_alignment, score_tags};
+pub use vowelling::{Variant, Vowelling};
 
 /// Why two texts cannot be scored.
 #[derive(Debug, thiserror::Error)]

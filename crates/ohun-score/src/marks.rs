@@ -1,11 +1,12 @@
 //! Counts the errors in restored text.
 
-use ohun_text::{Marks, Orthography, Strip};
+use ohun_text::{Marks, Orthography, Strip, clusters};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Error;
 use crate::distance::edit_distance;
 use crate::report::{MarkScores, SyllableErrors};
+use crate::vowelling::{Letter, VowelTally};
 
 /// Longer words are counted with those of this many syllables.
 pub(crate) const MOST_SYLLABLES: usize = 4;
@@ -38,11 +39,13 @@ pub fn score_marks(
         words: rate.total,
         errors: rate.errors,
     });
+    let vowelling = orthography.has_vowel_marks().then(|| tally.vowelling.scores());
     Ok(MarkScores {
         lines: paired,
         words: tally.words.total,
         word_accuracy: 1.0 - tally.words.fraction(),
-        wer: tally.word_edits.fraction(),
+        wer: vowelling.as_ref().map_or(tally.word_edits.fraction(), |v| v.variants[0].wer),
+        edit_wer: tally.word_edits.fraction(),
         cer: tally.character_edits.fraction(),
         der: tally.letters.fraction(),
         hallucination_wer: tally.bare_word_edits.fraction(),
@@ -50,17 +53,18 @@ pub fn score_marks(
         dot_error_rate: tally.dots.fraction(),
         altered_lines: tally.altered_lines,
         by_syllables: by_syllables.collect(),
+        vowelling,
     })
 }
 
 #[derive(Clone, Copy, Default)]
-struct Rate {
+pub(crate) struct Rate {
     errors: usize,
     total: usize,
 }
 
 impl Rate {
-    fn add(&mut self, is_error: bool) {
+    pub fn add(&mut self, is_error: bool) {
         self.errors += usize::from(is_error);
         self.total += 1;
     }
@@ -70,7 +74,7 @@ impl Rate {
         self.total += gold.len();
     }
 
-    fn fraction(self) -> f64 {
+    pub fn fraction(self) -> f64 {
         self.errors as f64 / self.total.max(1) as f64
     }
 }
@@ -86,6 +90,7 @@ struct Tally {
     dots: Rate,
     altered_lines: usize,
     by_syllables: [Rate; MOST_SYLLABLES],
+    vowelling: VowelTally,
 }
 
 impl Tally {
@@ -96,6 +101,7 @@ impl Tally {
         self.word_edits.add_edits(lines.map(|line| line.split_whitespace().collect()));
         self.bare_word_edits.add_edits(bare.map(|line| line.split_whitespace().collect()));
         self.character_edits.add_edits(lines.map(|line| line.trim().nfd().collect()));
+        let words = |line| words(orthography, line);
         self.altered_lines += usize::from(words(bare[0]) != words(bare[1]));
 
         let [gold, mut output] = lines.map(words);
@@ -113,7 +119,7 @@ impl Tally {
         self.by_syllables[syllables - 1].add(gold != output);
 
         let mut found = orthography.letters(output);
-        let mut wrong = Marks::NONE;
+        let (mut wrong, mut letters) = (Marks::NONE, Vec::new());
         for (letter, marks) in orthography.letters(gold) {
             let difference = match found.next() {
                 Some((same, found)) if same == letter => {
@@ -123,15 +129,32 @@ impl Tally {
             };
             if orthography.takes_marks(letter) {
                 self.letters.add(!difference.is_empty());
+                letters.push(Letter {
+                    is_marked: !marks.is_empty(),
+                    is_wrong: !difference.is_empty(),
+                });
             }
             wrong = wrong | difference;
         }
+        self.vowelling.add_word(&letters);
         self.tones.add(!(wrong & orthography.tones()).is_empty());
         self.dots.add(!wrong.without(orthography.tones()).is_empty());
     }
 }
 
-/// The stretches between white space that hold a letter.
-fn words(line: &str) -> Vec<&str> {
-    line.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).collect()
+/// The stretches between white space that hold a letter or, where vowels are marks, the runs of
+/// letters that take them.
+fn words<'a>(orthography: &Orthography, line: &'a str) -> Vec<&'a str> {
+    if !orthography.has_vowel_marks() {
+        return line.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).collect();
+    }
+    let (mut words, mut start, mut end) = (Vec::new(), 0, 0);
+    for text in clusters(line).chain([" "]) {
+        if !orthography.letters(text).any(|(letter, _)| orthography.takes_marks(letter)) {
+            words.extend((start < end).then(|| &line[start..end]));
+            start = end + text.len();
+        }
+        end += text.len();
+    }
+    words
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::marks::MOST_SYLLABLES;
+use crate::vowelling::Vowelling;
 
 /// How well marks were restored. Rates are fractions of 1.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -12,12 +13,15 @@ use crate::marks::MOST_SYLLABLES;
 pub struct MarkScores {
     /// The lines in the reference.
     pub lines: usize,
-    /// The words in the reference: stretches between white space that hold a letter.
+    /// The words in the reference: stretches between white space that hold a letter or, where
+    /// vowels are marks, runs of letters.
     pub words: usize,
     /// The share of words that are right in every mark.
     pub word_accuracy: f64,
-    /// Word edits for each stretch between white space in the reference.
+    /// The same as `edit_wer` or, where vowels are marks, the share of words with a wrong letter.
     pub wer: f64,
+    /// Word edits for each stretch between white space in the reference.
+    pub edit_wer: f64,
     /// Character edits for each character of the reference, in NFD, so that a mark counts as one.
     pub cer: f64,
     /// Of the letters that can take a mark, the share whose marks are wrong.
@@ -32,6 +36,9 @@ pub struct MarkScores {
     pub altered_lines: usize,
     /// The wrong words by length. The last entry includes all longer words.
     pub by_syllables: Vec<SyllableErrors>,
+    /// Where vowels are marks, the other ways to count DER and WER.
+    #[serde(flatten)]
+    pub vowelling: Option<Vowelling>,
 }
 
 /// The errors among the words of one length.
@@ -47,15 +54,22 @@ pub struct SyllableErrors {
 
 impl fmt::Display for MarkScores {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (name, rate) in [
-            ("Word accuracy", self.word_accuracy),
-            ("WER", self.wer),
-            ("CER", self.cer),
-            ("DER", self.der),
-            ("Hallucination WER", self.hallucination_wer),
-            ("Words with a tone error", self.tone_error_rate),
-            ("Words with a dot error", self.dot_error_rate),
-        ] {
+        let mut rates = vec![("Word accuracy", self.word_accuracy)];
+        if let Some(vowelling) = &self.vowelling {
+            writeln!(f, "{vowelling}\n")?;
+            rates.extend([("WER by edits", self.edit_wer), ("CER", self.cer)]);
+            rates.push(("Hallucination WER", self.hallucination_wer));
+        } else {
+            rates.extend([
+                ("WER", self.wer),
+                ("CER", self.cer),
+                ("DER", self.der),
+                ("Hallucination WER", self.hallucination_wer),
+                ("Words with a tone error", self.tone_error_rate),
+                ("Words with a dot error", self.dot_error_rate),
+            ]);
+        }
+        for (name, rate) in rates {
             writeln!(f, "{name:<24}{:>8.2}%", 100.0 * rate)?;
         }
         writeln!(f, "{:<24}{:>8}", "Words", self.words)?;

@@ -63,3 +63,16 @@ fn what_cannot_be_scored_is_refused() {
     ));
     assert!(matches!(score("yor", &["", "12"], &["", "12"]), Err(Error::NoWords)));
 }
+
+#[test]
+fn arabic_is_counted_in_four_named_ways() {
+    // One wrong case ending, and one vowel that the reference lacks.
+    let arabic = ohun_text::Orthography::builtin("ara").unwrap();
+    let scores =
+        ohun_score::score_marks(&arabic, &["كَتَبَ،قالَ USB لَهُ"], &["كَتَبُ،قَالَ USB لَهُ"]).unwrap();
+    let vowelling = scores.vowelling.unwrap();
+    let rates = vowelling.variants.map(|variant| (variant.der, variant.wer));
+    assert_eq!(rates, [(2. / 8., 2. / 3.), (1. / 6., 1. / 3.), (1. / 5., 1. / 3.), (0., 0.)]);
+    assert_eq!((scores.der, scores.wer, vowelling.der_marked), (2. / 8., 2. / 3., 1. / 6.));
+    assert_eq!(vowelling.variant, "with case endings, every letter");
+}

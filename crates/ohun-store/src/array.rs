@@ -58,7 +58,10 @@ impl<T: Scalar> Array<T> {
 
     /// The elements in `range`, which must be in bounds.
     #[inline]
-    pub fn range(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = T> + Clone {
+    pub fn range(
+        &self,
+        range: Range<usize>,
+    ) -> impl ExactSizeIterator<Item = T> + DoubleEndedIterator + Clone {
         let size = size_of::<T>();
         self.bytes[range.start * size..range.end * size].chunks_exact(size).map(T::read)
     }

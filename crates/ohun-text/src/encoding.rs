@@ -29,8 +29,15 @@ impl<W: Write> TextWriter<W> {
         Self { out, encoding: None, in_line: false }
     }
 
-    /// Starts a text that came in `encoding`. After an earlier text, it starts on a new line.
-    fn begin(&mut self, encoding: Encoding) -> io::Result<()> {
+    /// What is written to, for bytes that are not text.
+    pub fn get_mut(&mut self) -> &mut W {
+        &mut self.out
+    }
+
+    /// Starts the text that `input` has begun to read. After an earlier text, it starts on a new
+    /// line.
+    pub fn begin(&mut self, input: &TextReader<'_>) -> io::Result<()> {
+        let encoding = input.encoding();
         if self.encoding.is_some() {
             return self.write(if self.in_line { "\n" } else { "" });
         }
@@ -41,7 +48,7 @@ impl<W: Write> TextWriter<W> {
     }
 
     /// Writes the next piece of the text.
-    fn write(&mut self, text: &str) -> io::Result<()> {
+    pub fn write(&mut self, text: &str) -> io::Result<()> {
         self.in_line = text.chars().next_back().map_or(self.in_line, |c| c != '\n' && c != '\r');
         let unit_bytes = match self.encoding.unwrap_or_default().bom {
             Some(encoding) if encoding == UTF_16LE => u16::to_le_bytes,
@@ -58,7 +65,7 @@ impl<W: Write> TextWriter<W> {
         mut rewrite: impl FnMut(&[Window]) -> Vec<String>,
     ) -> Result<(), Error> {
         let mut windows = input.next_windows()?;
-        self.begin(input.encoding()).map_err(Error::Write)?;
+        self.begin(&input).map_err(Error::Write)?;
         while let Some(arrived) = windows {
             rewrite(&arrived).iter().try_for_each(|text| self.write(text)).map_err(Error::Write)?;
             self.out.flush().map_err(Error::Write)?;
@@ -157,7 +164,8 @@ impl<'a> TextReader<'a> {
         std::iter::from_fn(|| self.next_block().transpose()).collect()
     }
 
-    fn next_block(&mut self) -> Result<Option<String>, Error> {
+    /// The text that has arrived, which may stop anywhere, or `None` at the end.
+    pub fn next_block(&mut self) -> Result<Option<String>, Error> {
         let name = || self.name.clone();
         let bytes = self.input.fill_buf().map_err(|cause| Error::Read { name: name(), cause })?;
         let (is_first, is_last) = (self.head.is_empty(), bytes.is_empty());

@@ -23,7 +23,7 @@ mod windows;
 pub use encoding::{TextReader, TextWriter, read_lines};
 pub use error::Error;
 pub use offsets::{CharOffset, Position};
-pub use orthography::{Form, Marks, Orthography, Strip};
+pub use orthography::{Endings, Form, Marks, Orthography, Strip, Syllable, clusters};
 pub use overlap::{Overlap, letters_only};
 pub use settings::parse_toml;
 pub use tagged::{OUTSIDE, Place, Sentence, Span, Task, iob2, spans};

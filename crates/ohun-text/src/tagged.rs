@@ -21,6 +21,18 @@ pub enum Task {
 impl Task {
     /// Both tasks.
     pub const ALL: [Self; 2] = [Self::Ner, Self::Pos];
+
+    /// The task that the tags look like: spans, if most are `O` or have a prefix.
+    pub fn of(sentences: &[Sentence]) -> Self {
+        let tags = sentences.iter().flat_map(|sentence| &sentence.tags);
+        let span_tags = tags.clone().filter(|tag| Self::is_span_tag(tag));
+        if 2 * span_tags.count() > tags.count() { Self::Ner } else { Self::Pos }
+    }
+
+    /// Whether a tag is `O`, or has a prefix such as `B-`.
+    pub fn is_span_tag(tag: &str) -> bool {
+        tag == OUTSIDE || Place::of(tag).is_some()
+    }
 }
 
 impl fmt::Display for Task {

@@ -45,6 +45,12 @@ impl Window {
         Self { text, tokens, core, own, start: Position::default(), ends_line: true }
     }
 
+    /// The text of a token.
+    #[inline]
+    pub fn token(&self, token: usize) -> &str {
+        &self.text[self.tokens[token].bytes.clone()]
+    }
+
     /// Where each token starts and ends in the input.
     pub fn spans(&self) -> impl Iterator<Item = Range<Position>> {
         self.tokens.iter().scan((self.start, 0), |(position, byte), token| {

@@ -89,3 +89,55 @@ fn shared_text_is_found_whatever_its_marks_case_and_line_breaks() {
     assert!(!overlap.touches("Ó dára."));
     assert!(!overlap.touches("Àwọn ọmọ ti lọ sí ilé."));
 }
+
+#[test]
+fn syllables_make_up_their_word_and_have_their_tones() {
+    for (word, expected) in [
+        ("Yorùbá", "Yo:M rù:L bá:H"),
+        ("àwọn", "à:L wọn:M"),
+        ("gbangba", "gban:M gba:M"),
+        ("Ògúndélé", "Ò:L gún:H dé:H lé:H"),
+        ("òrombó", "ò:L ro:M m:M bó:H"),
+        ("Oǹdó", "O:M ǹ:L dó:H"),
+        ("ńlá", "ń:H lá:H"),
+        ("náà", "ná:H à:L"),
+        ("ẹni", "ẹ:M ni:M"),
+        ("gban\u{304}go\u{329}\u{341}", "gba:M n\u{304}:M go\u{329}\u{341}:H"),
+        ("l", ""),
+    ] {
+        let syllables = language("yor").split_syllables(word);
+        let shown: Vec<_> =
+            syllables.iter().map(|s| format!("{}:{}", s.text, s.tone.as_ref().unwrap())).collect();
+        assert_eq!(shown.join(" "), expected);
+    }
+}
+
+#[test]
+fn endings_change_only_the_last_marks() {
+    let arabic = language("ara");
+    for (word, without_case, pausal) in [
+        ("كِتَابٌ", "كِتَاب", "كِتَابْ"),
+        ("كِتَابًا", "كِتَابا", "كِتَابَا"),
+        ("مَدْرَسَةً", "مَدْرَسَة", "مَدْرَسَةْ"),
+        ("حَقٌّ", "حَقّ", "حَقّ"),
+        ("هُوَ", "هُو", "هُو"),
+        ("فِي", "فِي", "فِي"),
+        ("وَ", "وَ", "وَ"),
+    ] {
+        for (endings, expected) in [(arabic.case_endings(), without_case), (arabic.pause(), pausal)]
+        {
+            let (mut spelling, mut written) = (Vec::new(), String::new());
+            assert!(arabic.spell(word, &mut spelling));
+            endings.apply(&arabic, &mut spelling);
+            arabic.write(&spelling, word, &mut written);
+            assert_eq!(written, expected);
+        }
+    }
+}
+
+#[test]
+fn speech_rules_leave_alone_what_checkpoints_know_an_orthography_by() {
+    for (code, length) in [("yor", 531), ("ara", 540)] {
+        assert_eq!(language(code).written_part().len(), length);
+    }
+}

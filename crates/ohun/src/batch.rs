@@ -1,8 +1,31 @@
+//! Shares text out among threads.
+
+use ohun_text::{Cutter, Window};
 use rayon::prelude::*;
 
 /// An engine is given about this many tokens at once: enough to fill its kernels, and few enough
 /// for its activations to stay in the cache.
 const BATCH_TOKENS: usize = 1024;
+/// Short texts are gathered until they hold this many tokens, which keeps many threads busy.
+const BLOCK_TOKENS: usize = 32 * BATCH_TOKENS;
+
+/// The windows of `texts`, a block at a time, and for each the index of its text.
+pub(crate) fn blocks(texts: &[impl AsRef<str>]) -> impl Iterator<Item = (Vec<usize>, Vec<Window>)> {
+    let cut = texts.iter().map(|text| Cutter::blocks(text.as_ref())).enumerate();
+    let mut cut = cut.flat_map(|(owner, blocks)| blocks.map(move |windows| (owner, windows)));
+    std::iter::from_fn(move || {
+        crate::stop::heed();
+        let (mut owners, mut block, mut held) = (Vec::new(), Vec::new(), 0);
+        while held < BLOCK_TOKENS
+            && let Some((owner, windows)) = cut.next()
+        {
+            held += windows.iter().map(|window| 1 + window.tokens.len()).sum::<usize>();
+            block.extend(windows);
+            owners.resize(block.len(), owner);
+        }
+        (!block.is_empty()).then_some((owners, block))
+    })
+}
 
 /// Cuts `items`, whose lengths `tokens` gives, into batches for the thread pool.
 pub(crate) fn batches<T: Sync>(

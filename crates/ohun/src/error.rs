@@ -54,8 +54,15 @@ pub enum Error {
     #[cfg(feature = "train")]
     #[error("{0}")]
     Corpus(String),
-    /// A training setting is out of range.
-    #[cfg(feature = "train")]
+    /// A line of a house lexicon cannot be used.
+    #[error("line {line}: {fault}")]
+    Lexicon {
+        /// The line, counted from 1.
+        line: usize,
+        /// What is wrong with it.
+        fault: String,
+    },
+    /// An option or a training setting is out of range.
     #[error("{0}")]
     Setting(String),
     /// The network's training failed.

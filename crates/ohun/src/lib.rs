@@ -15,7 +15,7 @@
 //!
 //! # Features
 //!
-//! - `yor`, `ibo` and `fon` (default): the built-in models.
+//! - `yor`, `ibo`, `fon` and `ara` (default): the built-in models.
 //! - `train`: the `train` module, which makes models from marked or tagged text.
 
 mod batch;
@@ -30,6 +30,7 @@ mod lm;
 mod model;
 mod ngram;
 mod restore;
+mod stop;
 mod table;
 mod tag;
 #[cfg(feature = "train")]
@@ -38,5 +39,6 @@ pub mod train;
 pub use error::Error;
 pub use model::{Card, Model, Score, SourceCredit};
 pub use ohun_text as text;
-pub use restore::{Alternative, Pin, Restoration, Restorer, Word};
+pub use restore::{Alternative, Fault, Finding, Options, Pin, Restoration, Restorer, Word};
+pub use stop::Stop;
 pub use tag::{Entity, Piece, TaggedToken, Tagger, Tagging};

@@ -4,7 +4,7 @@ use candle_core::{Device, Error, Result, Tensor, Var};
 use fastrand::Rng;
 use ohun_store::Archive;
 
-use crate::blueprint::{Blueprint, LinearShape, TableKind};
+use crate::blueprint::{Blueprint, LinearShape, TableKind, TableShape};
 use crate::int8::{Int8Linear, QuantizedTable};
 
 /// The largest starting value in a table.
@@ -49,6 +49,15 @@ impl Weights {
         Ok(Self { blueprint: blueprint.clone(), linears, tables: tables.collect() })
     }
 
+    /// The weights of a stored network, as nearly as they were stored.
+    pub fn stored(blueprint: &Blueprint, archive: &Archive) -> Result<Self> {
+        let mut weights = Self::random(blueprint, 0)?;
+        weights.copy_from(archive, |name| Some(name))?;
+        weights.tables =
+            blueprint.tables.iter().map(|t| recover(t, archive)).collect::<Result<_>>()?;
+        Ok(weights)
+    }
+
     /// Takes from a stored network the frozen tables, and each linear layer for which `source`
     /// gives the name that it has there.
     pub fn copy_from(
@@ -66,9 +75,7 @@ impl Weights {
         }
         for (shape, values) in self.blueprint.tables.iter().zip(&mut self.tables) {
             if shape.kind == TableKind::Frozen {
-                let table = QuantizedTable::load(shape, archive).map_err(Error::wrap)?;
-                *values =
-                    table.embed(&(0..shape.rows as u32).map(|row| [row]).collect()).into_values();
+                *values = recover(shape, archive)?;
             }
         }
         Ok(())
@@ -104,6 +111,11 @@ impl Weights {
         self.tables = parts.collect();
         Ok(())
     }
+}
+
+fn recover(shape: &TableShape, archive: &Archive) -> Result<Vec<f32>> {
+    let table = QuantizedTable::load(shape, archive).map_err(Error::wrap)?;
+    Ok(table.embed(&(0..shape.rows as u32).map(|row| [row]).collect()).into_values())
 }
 
 pub(super) fn assign(var: &Var, values: Vec<f32>) -> Result<()> {

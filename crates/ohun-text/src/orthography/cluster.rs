@@ -8,8 +8,9 @@ use crate::tokens::is_mark;
 /// Stands for any letter in an orthography file.
 pub(super) const ANY_LETTER: char = '◌';
 
-/// Cuts a word before each character that is not a combining mark.
-pub(super) fn clusters(mut word: &str) -> impl Iterator<Item = &str> {
+/// Cuts text before each character that is not a combining mark, which gives each letter with its
+/// marks.
+pub fn clusters(mut word: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let mut chars = word.char_indices();
         chars.next()?;

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use super::cluster::{ANY_LETTER, Cluster, Lookalike, clusters};
-use super::{Form, FormEntry, Marks, Orthography};
+use super::syllables::Sounds;
+use super::{Endings, Form, FormEntry, Marks, Orthography};
 use crate::settings::parse_toml;
 
 #[derive(Deserialize)]
@@ -30,6 +31,26 @@ struct File {
     forms: BTreeMap<String, String>,
     #[serde(default)]
     lookalikes: BTreeMap<String, String>,
+    #[serde(default)]
+    speech: Speech,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Speech {
+    tones: BTreeMap<String, String>,
+    nasal_vowels: String,
+    doubled: Vec<[String; 2]>,
+    case_endings: Vec<[String; 2]>,
+    pause: Vec<[String; 2]>,
+}
+
+/// A file up to its `[speech]` table.
+pub(super) fn written_part(source: &str) -> &str {
+    match source.split_once("\n[speech]") {
+        Some((written, speech)) if !speech.contains("\n[") => written,
+        _ => source,
+    }
 }
 
 pub(super) fn parse(source: &str) -> Result<Orthography, String> {
@@ -45,7 +66,12 @@ pub(super) fn parse(source: &str) -> Result<Orthography, String> {
         marks: Vec::new(),
         tones: Marks::NONE,
         shapes: Marks::NONE,
+        has_vowel_marks: file.vowels.contains(ANY_LETTER),
         lookalikes: Vec::new(),
+        sounds: Sounds::default(),
+        doubled: Endings::default(),
+        case_endings: Endings::default(),
+        pause: Endings::default(),
     };
     for tone in list(&file.tones)?.iter().flat_map(|tone| &tone.marks) {
         orthography.tones = orthography.tones | orthography.add_mark(*tone)?;
@@ -64,6 +90,11 @@ pub(super) fn parse(source: &str) -> Result<Orthography, String> {
     for (typed, meant) in &file.lookalikes {
         orthography.lookalikes.push(Lookalike { typed: one(typed)?, meant: one(meant)? });
     }
+    let Speech { tones, nasal_vowels, doubled, case_endings, pause } = &file.speech;
+    orthography.sounds = Sounds::parse(&orthography, tones, nasal_vowels)?;
+    orthography.doubled = Endings::parse(&orthography, doubled)?;
+    orthography.case_endings = Endings::parse(&orthography, case_endings)?;
+    orthography.pause = Endings::parse(&orthography, pause)?;
     Ok(orthography)
 }
 
@@ -92,7 +123,7 @@ fn alphabet(file: &File) -> Result<BTreeMap<String, Vec<Cluster>>, String> {
     Ok(alphabet)
 }
 
-fn list(text: &str) -> Result<Vec<Cluster>, String> {
+pub(super) fn list(text: &str) -> Result<Vec<Cluster>, String> {
     text.split_whitespace().map(one).collect()
 }
 

@@ -1,6 +1,7 @@
 //! A language's letters and the forms in which each is written.
 
 mod cluster;
+mod endings;
 mod file;
 mod marks;
 mod rewrite;
@@ -14,9 +15,13 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::encoding::TextReader;
 use crate::error::Error;
-use cluster::{Cluster, Lookalike, clusters};
+pub use cluster::clusters;
+use cluster::{Cluster, Lookalike};
+pub use endings::Endings;
 pub use marks::Marks;
 pub use rewrite::Strip;
+use syllables::Sounds;
+pub use syllables::Syllable;
 
 const BUILTIN: [&str; 4] = [
     include_str!("../../orthographies/yor.toml"),
@@ -61,10 +66,18 @@ pub struct Orthography {
     tones: Marks,
     /// The marks that are a letter of another shape.
     shapes: Marks,
+    has_vowel_marks: bool,
     lookalikes: Vec<Lookalike>,
+    sounds: Sounds,
+    doubled: Endings,
+    case_endings: Endings,
+    pause: Endings,
 }
 
 impl Orthography {
+    /// The ISO 639 code for a language that is not named.
+    pub const UNNAMED: &str = "und";
+
     /// The orthographies that come with ohun.
     pub fn builtins() -> impl Iterator<Item = Self> {
         BUILTIN.iter().map(|source| Self::parse(source).expect("built-in orthographies are valid"))
@@ -112,6 +125,18 @@ impl Orthography {
         file::parse(source).map_err(Error::Orthography)
     }
 
+    /// Reads the copy of an orthography file that a model holds. A copy of a built-in file gains
+    /// the `[speech]` table that the file has now.
+    pub fn parse_copy(source: &str) -> Result<Self, Error> {
+        let builtin = BUILTIN.into_iter().find(|builtin| file::written_part(builtin) == source);
+        Self::parse(builtin.unwrap_or(source))
+    }
+
+    /// The part of the file that training depends on, which is all but a last `[speech]` table.
+    pub fn written_part(&self) -> &str {
+        file::written_part(&self.source)
+    }
+
     /// The text of the file that this was read from.
     pub fn source(&self) -> &str {
         &self.source
@@ -149,6 +174,26 @@ impl Orthography {
         self.shapes
     }
 
+    /// Whether vowels are written as marks, as in Arabic.
+    pub fn has_vowel_marks(&self) -> bool {
+        self.has_vowel_marks
+    }
+
+    /// The rules that keep an ending from being written twice, once by a writer and once by a model.
+    pub fn doubled(&self) -> &Endings {
+        &self.doubled
+    }
+
+    /// The rules that take the case ending off a word.
+    pub fn case_endings(&self) -> &Endings {
+        &self.case_endings
+    }
+
+    /// The rules that give a word the form that it is spoken in before a stop.
+    pub fn pause(&self) -> &Endings {
+        &self.pause
+    }
+
     /// The marks that a form carries.
     #[inline]
     pub fn marks(&self, form: Form) -> Marks {
@@ -174,8 +219,12 @@ impl Orthography {
 
     /// The same letter without the `unwanted` marks. If there is no such form, the plain letter.
     pub fn without(&self, form: Form, unwanted: Marks) -> Form {
-        let (plain, marks) = (self.plain(form), self.marks(form).without(unwanted));
-        self.completions(plain).find(|&other| self.marks(other) == marks).unwrap_or(plain)
+        self.with_marks(form, self.marks(form).without(unwanted)).unwrap_or(self.plain(form))
+    }
+
+    /// The same letter with exactly these marks, if it has such a form.
+    fn with_marks(&self, form: Form, marks: Marks) -> Option<Form> {
+        self.entry(form).letter.clone().map(Form).find(|&other| self.marks(other) == marks)
     }
 
     /// The forms that `typed` may stand for: itself, and those that only add marks to it.
@@ -188,6 +237,13 @@ impl Orthography {
     pub fn completes(&self, typed: Form, form: Form) -> bool {
         let typed = self.entry(typed);
         typed.letter.contains(&form.0) && self.marks(form).contains(typed.marks)
+    }
+
+    /// Whether `spelling` is the same word as `typed`, with at least its marks.
+    #[inline]
+    pub fn completes_word(&self, typed: &[Form], spelling: &[Form]) -> bool {
+        typed.len() == spelling.len()
+            && typed.iter().zip(spelling).all(|(&typed, &form)| self.completes(typed, form))
     }
 
     /// Appends the forms of `word` to `spelling`. If the word holds anything that is not a form

@@ -93,7 +93,7 @@ impl Orthography {
         }
     }
 
-    fn form_of_char(&self, c: char) -> Option<Form> {
+    pub(super) fn form_of_char(&self, c: char) -> Option<Form> {
         self.by_text.get(&*c.encode_utf8(&mut [0; 4])).copied()
     }
 

@@ -17,6 +17,11 @@ const BARE_WINDOWS: [(usize, usize); 10] =
 /// Windows whose left side carries the marks that have been chosen.
 const MARKED_WINDOWS: [(usize, usize); 8] =
     [(1, 0), (2, 0), (3, 0), (4, 0), (2, 1), (2, 2), (4, 1), (5, 2)];
+/// The windows of a network with a speller, which sees further by itself.
+const SHORT_BARE_WINDOWS: [(usize, usize); 6] = [(0, 0), (0, 1), (1, 0), (1, 1), (1, 2), (2, 1)];
+const SHORT_MARKED_WINDOWS: [(usize, usize); 3] = [(1, 0), (1, 1), (2, 0)];
+/// A stem has at least this many letters.
+const SHORTEST_STEM: usize = 3;
 /// Stands for the places beyond the ends of a word.
 const EDGE: Form = Form(u16::MAX);
 
@@ -39,6 +44,9 @@ enum Kind {
     MarkedWindow,
     Position,
     TypedLetter,
+    Stem,
+    OpeningMarks,
+    ClosingMarks,
 }
 
 impl Kind {
@@ -74,8 +82,17 @@ impl Features<'_> {
             push(prefix);
             push(suffix);
         }
-        for run in typed.windows(AFFIX).take(typed.len().saturating_sub(AFFIX)).skip(1) {
-            push(mix_forms(Kind::Inner as u64, run.iter().map(plain)));
+        let (clitics, length) = (self.sizes.clitics, typed.len());
+        if clitics == 0 {
+            for run in typed.windows(AFFIX).take(length.saturating_sub(AFFIX)).skip(1) {
+                push(mix_forms(Kind::Inner as u64, run.iter().map(plain)));
+            }
+        } else {
+            for start in 0..=clitics {
+                for end in length.saturating_sub(clitics).max(start + SHORTEST_STEM)..=length {
+                    push(mix_forms(Kind::Stem as u64, typed[start..end].iter().map(plain)));
+                }
+            }
         }
 
         let marks = self.orthography.marks_in(typed);
@@ -95,7 +112,7 @@ impl Features<'_> {
     /// A whole spelling of `typed`: itself, its pattern of marks, and the kinds of mark it adds.
     pub fn spelling(
         self,
-        spelling: impl Iterator<Item = Form> + Clone,
+        spelling: impl DoubleEndedIterator<Item = Form> + Clone,
         typed: &[Form],
         rows: &mut Vec<u32>,
     ) {
@@ -109,7 +126,7 @@ impl Features<'_> {
         }
         let had = self.orthography.marks_in(typed);
         let identity = hash::spelling(spelling.clone());
-        let [first, last] = self.ends(spelling);
+        let [first, last] = self.ends(spelling.clone());
         let hashes = [
             Kind::Identity.of(identity),
             Kind::SecondIdentity.of(identity),
@@ -118,12 +135,64 @@ impl Features<'_> {
             first,
             last,
         ];
-        rows.extend(hashes.map(|hash| hash::slot(hash, self.sizes.spelling_rows) as u32));
+        let mut push = |hash| rows.push(hash::slot(hash, self.sizes.spelling_rows) as u32);
+        hashes.into_iter().for_each(&mut push);
+
+        let (mut opening, mut closing) = (Kind::OpeningMarks as u64, Kind::ClosingMarks as u64);
+        let ends = spelling.clone().zip(spelling.rev()).take(self.sizes.clitics);
+        for (first, last) in ends {
+            opening = mix(opening, marks(first).0.into());
+            closing = mix(closing, marks(last).0.into());
+            push(opening);
+            push(closing);
+        }
+    }
+
+    /// One of the forms that a letter may take. With a speller, all letters share what is learnt
+    /// about their first form, their second, and so on.
+    pub fn form(self, form: Form) -> impl Iterator<Item = u32> {
+        let place = u32::from(form.0 - self.orthography.plain(form).0);
+        let shared = (self.sizes.speller > 0).then(|| self.orthography.form_count() as u32 + place);
+        [form.0.into()].into_iter().chain(shared)
+    }
+
+    /// A letter as the speller reads it, before any form is chosen.
+    pub fn typed_letter(self, at: usize, typed: &[Form], rows: &mut Vec<u32>) {
+        let mut push = |hash| rows.push(hash::slot(hash, self.sizes.letter_rows) as u32);
+        self.windows(&typed[..at], typed, &SHORT_BARE_WINDOWS, &[], &mut push);
+        push(position(at, typed.len()));
+        push(Kind::TypedLetter.of(self.orthography.marks(typed[at]).0.into()));
     }
 
     /// The letter of `typed` that follows `chosen`, the forms of the letters before it.
     pub fn letter(self, chosen: &[Form], typed: &[Form], rows: &mut Vec<u32>) {
         let mut push = |hash| rows.push(hash::slot(hash, self.sizes.letter_rows) as u32);
+        if self.sizes.speller == 0 {
+            self.windows(chosen, typed, &BARE_WINDOWS, &MARKED_WINDOWS, &mut push);
+        } else {
+            self.windows(chosen, typed, &[], &SHORT_MARKED_WINDOWS, &mut push);
+        }
+        let mut melody = Kind::Melody as u64;
+        for &form in chosen.iter().rev().filter(|&&form| self.orthography.takes_marks(form)).take(3)
+        {
+            melody = mix(melody, self.orthography.marks(form).0.into());
+            push(melody);
+        }
+        push(position(chosen.len(), typed.len()));
+        let had = self.orthography.marks_in(typed);
+        push(mix_forms(Kind::TypedLetter.of(had.0.into()), [typed[chosen.len()]]));
+    }
+
+    /// Windows around the letter of `typed` that follows `chosen`.
+    #[inline]
+    fn windows(
+        self,
+        chosen: &[Form],
+        typed: &[Form],
+        bare_windows: &[(usize, usize)],
+        marked_windows: &[(usize, usize)],
+        mut push: impl FnMut(u64),
+    ) {
         let at = chosen.len();
         let bare = |at: usize| typed.get(at).map_or(EDGE, |&form| self.orthography.plain(form));
         let marked = |at: usize| chosen.get(at).copied().unwrap_or(EDGE);
@@ -138,18 +207,8 @@ impl Features<'_> {
             marked_left[reach] =
                 mix_forms(marked_left[reach - 1], [marked(at.wrapping_sub(reach))]);
         }
-        BARE_WINDOWS.iter().for_each(|&(l, r)| push(mix(bare_left[l], right[r])));
-        MARKED_WINDOWS.iter().for_each(|&(l, r)| push(mix(marked_left[l], right[r])));
-
-        let mut melody = Kind::Melody as u64;
-        for &form in chosen.iter().rev().filter(|&&form| self.orthography.takes_marks(form)).take(3)
-        {
-            melody = mix(melody, self.orthography.marks(form).0.into());
-            push(melody);
-        }
-        push(mix(Kind::Position.of(at.min(4) as u64), (typed.len() - at).min(6) as u64));
-        let had = self.orthography.marks_in(typed);
-        push(mix_forms(Kind::TypedLetter.of(had.0.into()), [typed[at]]));
+        bare_windows.iter().for_each(|&(l, r)| push(mix(bare_left[l], right[r])));
+        marked_windows.iter().for_each(|&(l, r)| push(mix(marked_left[l], right[r])));
     }
 
     /// The marks of the first and the last marked letter, each with its distance from that end.
@@ -169,4 +228,9 @@ impl Features<'_> {
             mix(Kind::LastMarks.of(last.0.into()), since_last.min(2)),
         ]
     }
+}
+
+/// A letter's distances from the two ends of its word.
+fn position(at: usize, length: usize) -> u64 {
+    mix(Kind::Position.of(at.min(4) as u64), (length - at).min(6) as u64)
 }

@@ -17,7 +17,7 @@ use crate::lm::{LanguageModel, Lattice};
 pub(crate) use features::Features;
 pub use network::Sizes;
 pub(crate) use network::{Encoder, WORDS};
-use network::{Network, Options};
+use network::{Network, Options, Rows};
 use reading::{Reading, Readings};
 
 /// A spelling with less probability than this is not worth the language model's time.
@@ -26,18 +26,22 @@ const NEGLIGIBLE: f32 = 0.001;
 const PROPOSALS: usize = 4;
 
 /// The probability that the right spelling is among the candidates at all, for a word that the
-/// training text has and for one that it lacks.
+/// training text has and for one that it lacks. A speller's own probabilities allow for the latter.
 const SEEN_TRUST: f32 = 0.97;
 const UNSEEN_TRUST: f32 = 0.75;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Config {
     pub sizes: Sizes,
-    /// The powers that the network's and the trigram's probabilities are raised to.
+    /// The powers that the network's and the trigram's probabilities are raised to. If the
+    /// second is 0, there is no trigram.
     network_weight: f32,
     trigram_weight: f32,
     /// A word that was seen more often than this is not spelt letter by letter.
     rare: f32,
+    /// The lexicon holds only the words that were seen more often than this.
+    #[serde(default)]
+    lexicon_floor: f32,
 }
 
 pub(crate) struct Compact {
@@ -46,7 +50,7 @@ pub(crate) struct Compact {
     network: Network,
     weights: Int8,
     lexicon: Lexicon,
-    trigram: LanguageModel,
+    trigram: Option<LanguageModel>,
 }
 
 impl Compact {
@@ -62,7 +66,9 @@ impl Compact {
         Ok(Self {
             weights: Int8::load(&network.blueprint, archive)?,
             lexicon: Lexicon::load(archive, &orthography)?,
-            trigram: LanguageModel::load(archive, config.trigram_weight)?,
+            trigram: (config.trigram_weight > 0.0)
+                .then(|| LanguageModel::load(archive, config.trigram_weight))
+                .transpose()?,
             orthography,
             config,
             network,
@@ -81,11 +87,11 @@ impl Compact {
             candidates.add_typed(passage, f32::from(!passage.is_open(token)));
             if let Some(word) = passage.is_open(token).then(|| words.next()).flatten() {
                 let mut share = 1.0;
-                if let Some(row) = word.letter_context {
+                if let Some(rows) = word.letter_context {
                     // Spelling a word out counts for as much as having seen it once.
                     share = word.count / (word.count + 1.0);
                     for (spelling, weight) in
-                        self.spell(&readings.letter_contexts, row, passage.letters(token))
+                        self.spell(&readings.letter_contexts, rows, passage.letters(token))
                     {
                         candidates.add(spelling, (1.0 - share) * weight);
                     }
@@ -109,20 +115,20 @@ impl Compact {
         candidates
     }
 
-    /// The likeliest spellings of a rare word, which has this row of `contexts`.
-    fn spell(&self, contexts: &Matrix, row: u32, typed: &[Form]) -> Vec<(Vec<Form>, f32)> {
+    /// The likeliest spellings of a rare word, which has these rows of `contexts`.
+    fn spell(&self, contexts: &Matrix, rows: Rows, typed: &[Form]) -> Vec<(Vec<Form>, f32)> {
         likeliest_spellings(&self.orthography, typed, PROPOSALS, |so_far, forms| {
             if forms.len() == 1 {
                 return vec![1.0; so_far.len()];
             }
-            let bags = forms.iter().map(|form| [form.0.into()]).collect();
+            let bags = forms.iter().map(|&form| self.features().form(form)).collect();
             let (mut letters, mut options) =
                 (Jagged::default(), Options { bags, pairs: Vec::new() });
             for (chosen, letter) in so_far.iter().zip(0..) {
                 letters.push_with(|rows| self.features().letter(chosen, typed, rows));
                 options.pairs.extend((0..forms.len() as u32).map(|form| [letter, form]));
             }
-            let words = vec![row; so_far.len()];
+            let words = vec![rows.of_letter(so_far[0].len()); so_far.len()];
             let Ok(scores) =
                 self.network.form_scores(&self.weights, contexts, &words, &letters, &options);
             let mut scores = scores.into_values();
@@ -137,6 +143,10 @@ impl Engine for Compact {
         &self.orthography
     }
 
+    fn knows_tones(&self) -> bool {
+        self.lexicon.has_tones(&self.orthography)
+    }
+
     fn weigh(&self, passages: &[Passage]) -> Vec<Candidates> {
         let readings = Readings::new(self, passages);
         let (mut words, mut lattice) = (&readings.words[..], Lattice::default());
@@ -144,12 +154,16 @@ impl Engine for Compact {
             let own;
             (own, words) = words.split_at(passage.open_tokens().count());
             let mut candidates = self.propose(passage, own, &readings);
-            lattice.decode_words(&self.trigram, &mut candidates);
+            if let Some(trigram) = &self.trigram {
+                lattice.decode_words(trigram, &mut candidates);
+            }
             for (token, word) in passage.open_tokens().zip(own) {
-                let trust = if word.count == 0.0 { UNSEEN_TRUST } else { SEEN_TRUST };
+                let is_guess = word.count == 0.0 && self.config.sizes.speller == 0;
+                let trust = if is_guess { UNSEEN_TRUST } else { SEEN_TRUST };
                 let options = candidates.of_mut(token);
                 options.iter_mut().for_each(|option| option.weight *= trust * (1.0 - word.foreign));
                 options[0].weight += word.foreign;
+                candidates.set_foreign(token, word.foreign);
             }
             candidates
         };

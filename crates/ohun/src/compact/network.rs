@@ -1,7 +1,10 @@
 //! The compact network, written once for training and inference.
 
 use ohun_neural::{Backend, BiLstm, Blueprint, Jagged, Linear, Precision, Steps, Table, TableKind};
+use ohun_text::Form;
 use serde::{Deserialize, Serialize};
+
+use super::features::Features;
 
 /// The sizes of a compact network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +24,19 @@ pub struct Sizes {
     pub spelling_rows: usize,
     /// The rows that the features of single letters are hashed into.
     pub letter_rows: usize,
+    /// The units in each direction of a second LSTM, which reads the letters of rare words. With
+    /// 0 there is none, which is enough where few letters take marks.
+    #[serde(skip_serializing_if = "is_default")]
+    pub speller: usize,
+    /// The most letters that clitics and endings add at either end of a word. Above 0, words share
+    /// features by their stems, and spellings by the marks at their ends.
+    #[serde(skip_serializing_if = "is_default")]
+    pub clitics: usize,
+}
+
+/// A checkpoint knows its run by the settings' JSON, which an unused setting must not change.
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Default for Sizes {
@@ -33,6 +49,8 @@ impl Default for Sizes {
             word_rows: 32_768,
             spelling_rows: 16_384,
             letter_rows: 20_480,
+            speller: 0,
+            clitics: 0,
         }
     }
 }
@@ -45,6 +63,8 @@ impl Sizes {
         [self.embedding, self.hidden, self.query].iter().all(is_width)
             && rows.iter().all(|rows| (1..=1 << 22).contains(rows))
             && (1..=8).contains(&self.layers)
+            && (self.speller == 0 || is_width(&self.speller))
+            && self.clitics <= 8
     }
 }
 
@@ -54,6 +74,50 @@ pub(super) struct Options {
     pub bags: Jagged<u32>,
     /// The query and the bag of each score that is wanted.
     pub pairs: Vec<[u32; 2]>,
+}
+
+/// Words that are spelt out, letter by letter.
+#[derive(Default)]
+pub(super) struct Spelt {
+    /// The token that each word is.
+    tokens: Vec<u32>,
+    /// For a network with a speller: each word's length, and each letter's word and features.
+    lengths: Vec<usize>,
+    words: Vec<u32>,
+    letters: Jagged<u32>,
+}
+
+/// Where a word is in the result of [`Network::letter_contexts`].
+#[derive(Clone, Copy)]
+pub(super) enum Rows {
+    Word(u32),
+    /// The row of its first letter, which the others follow.
+    Letters(u32),
+}
+
+impl Rows {
+    pub fn of_letter(self, at: usize) -> u32 {
+        match self {
+            Self::Word(row) => row,
+            Self::Letters(first) => first + at as u32,
+        }
+    }
+}
+
+impl Spelt {
+    pub fn add(&mut self, features: Features<'_>, token: u32, typed: &[Form]) -> Rows {
+        let (word, first) = (self.tokens.len() as u32, self.words.len() as u32);
+        self.tokens.push(token);
+        if features.sizes.speller == 0 {
+            return Rows::Word(word);
+        }
+        self.lengths.push(typed.len());
+        for at in 0..typed.len() {
+            self.words.push(word);
+            self.letters.push_with(|rows| features.typed_letter(at, typed, rows));
+        }
+        Rows::Letters(first)
+    }
 }
 
 /// The name of the table of word features, which taggers share.
@@ -107,9 +171,12 @@ pub(super) struct Network {
     encoder: Encoder,
     word_query: Linear,
     letter_query: Linear,
+    /// The layers that read a word's letters, and the one that turns their output into queries.
+    speller: Option<(Encoder, Linear)>,
     spellings: Table,
     letters: Table,
-    /// A row for each form of the orthography.
+    /// A row for each form of the orthography and, with a speller, one for each place among a
+    /// letter's forms.
     forms: Table,
     /// A row for words of the language, and one for foreign words.
     languages: Table,
@@ -118,7 +185,8 @@ pub(super) struct Network {
 
 impl Network {
     pub fn new(sizes: Sizes, forms: usize, dropout: f32) -> Self {
-        let Sizes { embedding, query, .. } = sizes;
+        let Sizes { embedding, query, speller, .. } = sizes;
+        let forms = if speller == 0 { forms } else { 2 * forms };
         let mut plan = Blueprint::default();
         let mut table = |name, rows, width, precision| {
             plan.table(name, rows, width, precision, TableKind::Dense)
@@ -132,9 +200,20 @@ impl Network {
             encoder: Encoder::new(&mut plan, "", sizes, dropout),
             word_query: plan.linear("word_query", embedding, query),
             letter_query: plan.linear("letter_query", embedding, query),
+            speller: (speller > 0).then(|| {
+                let sizes = Sizes { embedding: query, hidden: speller, layers: 2, ..sizes };
+                let encoder = Encoder::new(&mut plan, "speller.", sizes, dropout / 2.0);
+                (encoder, plan.linear("speller.query", query, query))
+            }),
             dropout,
             blueprint: plan,
         }
+    }
+
+    /// Keeps the table of word features as it is stored.
+    #[cfg(feature = "train")]
+    pub fn freeze_words(&mut self) {
+        self.blueprint.freeze(self.words);
     }
 
     /// A vector for each token in its context. `tokens` gives each token's bag of `features`.
@@ -178,14 +257,20 @@ impl Network {
         b.dot(queries, &b.embed(self.languages, &[[0], [1]].into_iter().collect())?, &pairs)
     }
 
-    /// For each of `tokens`, what its context says about its letters.
+    /// What their context says about the letters of some words.
     pub fn letter_contexts<B: Backend>(
         &self,
         b: &B,
         context: &B::Matrix,
-        tokens: &[u32],
+        spelt: &Spelt,
     ) -> Result<B::Matrix, B::Error> {
-        b.linear(self.letter_query, &b.gather(context, tokens)?)
+        let words = b.linear(self.letter_query, &b.gather(context, &spelt.tokens)?)?;
+        let Some((encoder, query)) = &self.speller else { return Ok(words) };
+        let letters = b.normalize(b.embed(self.letters, &spelt.letters)?)?;
+        let letters = b.add(letters, &b.gather(&words, &spelt.words)?)?;
+        let each: Vec<u32> = (0..spelt.words.len() as u32).collect();
+        let steps = Steps::new(spelt.lengths.iter().copied());
+        b.linear(*query, &encoder.context(b, letters, &each, &steps)?)
     }
 
     /// Scores the forms of letters, given each letter's row of `contexts` and its features.

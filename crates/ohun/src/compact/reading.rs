@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use ohun_neural::{Jagged, Matrix, Steps, softmax};
 
-use super::network::Options;
+use super::network::{Options, Rows, Spelt};
 use super::{Compact, prior};
 use crate::engine::Passage;
 
@@ -20,8 +20,8 @@ pub(super) struct Reading {
     pub count: f32,
     /// Where those spellings are in [`Readings::attested`].
     pub attested: Range<usize>,
-    /// Its row of [`Readings::letter_contexts`], if it is rare enough to be spelt out.
-    pub letter_context: Option<u32>,
+    /// Its rows of [`Readings::letter_contexts`], if it is rare enough to be spelt out.
+    pub letter_context: Option<Rows>,
 }
 
 /// What the network says about a batch.
@@ -91,9 +91,12 @@ impl Readings {
         let Ok(scores) = network.spelling_scores(weights, &queries, &inputs.spellings);
 
         let (mut languages, mut scores) = (languages.into_values(), scores.into_values());
-        let (mut words, mut rare) = (Vec::with_capacity(inputs.open.len()), Vec::new());
+        let (mut words, mut rare) = (Vec::with_capacity(inputs.open.len()), Spelt::default());
+        let typed = passages.iter().flat_map(|p| p.open_tokens().map(|token| p.letters(token)));
         let mut attested = Vec::with_capacity(scores.len());
-        for (&token, language) in inputs.open.iter().zip(languages.chunks_exact_mut(2)) {
+        for ((&token, typed), language) in
+            inputs.open.iter().zip(typed).zip(languages.chunks_exact_mut(2))
+        {
             let entries = &inputs.entries[inputs.tokens[token as usize] as usize];
             let span = attested.len()..attested.len() + entries.len();
             let scores = &mut scores[span.clone()];
@@ -104,8 +107,7 @@ impl Readings {
             softmax(language);
             let count = entries.iter().map(|&(entry, _)| lexicon.count(entry)).sum();
             let is_rare = count <= config.rare && language[1] < SURELY_FOREIGN;
-            let letter_context = is_rare.then_some(rare.len() as u32);
-            rare.extend(is_rare.then_some(token));
+            let letter_context = is_rare.then(|| rare.add(engine.features(), token, typed));
             words.push(Reading { foreign: language[1], count, attested: span, letter_context });
         }
         let Ok(letter_contexts) = network.letter_contexts(weights, &context, &rare);

@@ -24,6 +24,8 @@ pub struct Candidates {
     letters: Vec<Form>,
     /// Where each token's candidates start. The last entry is for the token being added.
     starts: Vec<u32>,
+    /// The tokens that may be foreign, in order, with the probability that they are.
+    foreign: Vec<(usize, f32)>,
 }
 
 impl Candidates {
@@ -32,7 +34,12 @@ impl Candidates {
         let mut starts = Vec::with_capacity(passage.len() + 1);
         starts.push(0);
         let (all, letters) = (4 * passage.len(), 4 * passage.letters.items().len());
-        Self { all: Vec::with_capacity(all), letters: Vec::with_capacity(letters), starts }
+        Self {
+            all: Vec::with_capacity(all),
+            letters: Vec::with_capacity(letters),
+            starts,
+            foreign: Vec::new(),
+        }
     }
 
     /// Adds `weight` to a spelling of the current token.
@@ -74,6 +81,21 @@ impl Candidates {
     #[inline]
     pub fn of(&self, token: usize) -> &[Candidate] {
         if token < self.len() { &self.all[self.span(token)] } else { &[] }
+    }
+
+    /// Records the probability that a token belongs to another language. Tokens come in order.
+    #[inline]
+    pub fn set_foreign(&mut self, token: usize, probability: f32) {
+        if probability > 1e-3 {
+            self.foreign.push((token, probability));
+        }
+    }
+
+    /// The probability that a token belongs to another language, if the engine can tell.
+    #[inline]
+    pub fn foreign(&self, token: usize) -> f32 {
+        let found = self.foreign.binary_search_by_key(&token, |&(token, _)| token);
+        found.map_or(0.0, |at| self.foreign[at].1)
     }
 
     /// The letters of one of these candidates.

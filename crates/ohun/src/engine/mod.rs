@@ -11,6 +11,8 @@ use ohun_text::Orthography;
 
 pub(crate) use beam::likeliest_spellings;
 pub use candidates::{Candidate, Candidates};
+#[cfg(feature = "train")]
+pub(crate) use passage::bare_key;
 pub(crate) use passage::plain_symbol;
 pub use passage::{Case, Item, Passage};
 
@@ -20,6 +22,11 @@ pub use crate::tag::Cutting;
 pub trait Engine: Send + Sync {
     /// The orthography whose forms the spellings are made of.
     fn orthography(&self) -> &Orthography;
+
+    /// Whether it learnt from text with tones. If not, it has no opinion on those that are typed.
+    fn knows_tones(&self) -> bool {
+        true
+    }
 
     /// For each token of each passage, the probabilities of the spellings that it may stand for
     /// if its writer left marks out. They may add up to less than 1. A pinned word stands only for

@@ -66,7 +66,7 @@ impl Passage {
                 let start = letters.len();
                 let is_spelt = is_word && orthography.spell(token, letters);
                 if is_spelt && letters.len() - start <= LONGEST_WORD {
-                    return hash::spelling(letters[start..].iter().map(|&f| orthography.plain(f)));
+                    return bare_key(orthography, &letters[start..]);
                 }
                 letters.truncate(start);
                 opaque_key(orthography, kind, token)
@@ -76,6 +76,16 @@ impl Passage {
             items.push(Item { kind, key, case, pinned: false });
         }
         Self { items, letters }
+    }
+
+    /// Adds a token with other letters than it was read with.
+    pub(crate) fn push(&mut self, orthography: &Orthography, mut item: Item, letters: &[Form]) {
+        let letters = if letters.len() <= LONGEST_WORD { letters } else { &[] };
+        if !letters.is_empty() {
+            item.key = bare_key(orthography, letters);
+        }
+        self.items.push(item);
+        self.letters.push(letters.iter().copied());
     }
 
     /// The tokens.
@@ -124,6 +134,12 @@ fn case(word: &str) -> Case {
     } else {
         Case::Capital
     }
+}
+
+/// The key of a word that is written wholly in the orthography.
+#[inline]
+pub(crate) fn bare_key(orthography: &Orthography, letters: &[Form]) -> u64 {
+    hash::spelling(letters.iter().map(|&form| orthography.plain(form)))
 }
 
 fn opaque_key(orthography: &Orthography, kind: TokenKind, token: &str) -> u64 {

@@ -118,10 +118,10 @@ impl Model {
         &mut self.archive
     }
 
-    /// The sizes of the restorer, if it is a compact network.
-    pub(crate) fn compact_sizes(&self) -> Option<compact::Sizes> {
+    /// The settings of the restorer, if it is a compact network.
+    pub(crate) fn compact_config(&self) -> Option<compact::Config> {
         match self.archive.json(RESTORE) {
-            Ok(RestorerConfig::Compact(config)) => Some(config.sizes),
+            Ok(RestorerConfig::Compact(config)) => Some(config),
             _ => None,
         }
     }

@@ -15,7 +15,7 @@ pub use card::{Card, Score, SourceCredit};
 #[cfg(feature = "train")]
 pub(crate) use engines::{RESTORE, RestorerConfig, TaggerConfig};
 
-const FORMAT: Format = Format { kind: "model", magic: *b"OHUNMODL", version: 1 };
+const FORMAT: Format = Format { kind: "model", magic: *b"OHUNMODL", version: 2 };
 
 /// Each built-in model, by its language's code.
 static BUILTIN: &[(&str, &[u8])] = &[
@@ -25,6 +25,8 @@ static BUILTIN: &[(&str, &[u8])] = &[
     ("ibo", ohun_model_ibo::MODEL),
     #[cfg(feature = "fon")]
     ("fon", ohun_model_fon::MODEL),
+    #[cfg(feature = "ara")]
+    ("ara", ohun_model_ara::MODEL),
 ];
 
 /// A stored model, from which a [`Restorer`](crate::Restorer) or a [`Tagger`](crate::Tagger) is made.
@@ -67,11 +69,22 @@ impl Model {
 
     /// Writes the model's file. An existing file is replaced whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let (path, mut archive) = (path.as_ref(), self.archive.clone());
+        let path = path.as_ref();
+        write_atomically(path, &self.to_bytes())
+            .map_err(|cause| Error::WriteModel { path: path.into(), cause })
+    }
+
+    /// Reads the bytes of a model file.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, Error> {
+        Self::parse("the model".to_owned(), bytes.into())
+    }
+
+    /// The bytes of the model's file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut archive = self.archive.clone();
         archive.put_json("card", &self.card);
         archive.put_json("orthography", &self.orthography.source());
-        write_atomically(path, &archive.to_bytes(FORMAT))
-            .map_err(|cause| Error::WriteModel { path: path.into(), cause })
+        archive.to_bytes(FORMAT)
     }
 
     /// What the model is, what it learnt from, and how it scored.
@@ -89,6 +102,24 @@ impl Model {
         &self.orthography
     }
 
+    /// Refuses a model that is of another language than this one.
+    pub fn check_language(&self, language: &str) -> Result<(), Error> {
+        let trained = &self.orthography;
+        if trained.is_called(language) || trained.code() == Orthography::UNNAMED {
+            return Ok(());
+        }
+        let asked = Orthography::find_or_generic(language)?;
+        if asked.code() == trained.code() {
+            return Ok(());
+        }
+        Err(Error::Setting(format!(
+            "{} is a model of {}, not {}",
+            self.name,
+            trained.name(),
+            asked.name()
+        )))
+    }
+
     /// The error for a section of this model that cannot be read.
     pub(crate) fn damaged(&self, cause: ohun_store::Error) -> Error {
         Error::BadModel { name: self.name.clone(), cause }
@@ -98,7 +129,8 @@ impl Model {
         let bad = |cause| Error::BadModel { name: name.clone(), cause };
         let archive = Archive::parse(bytes, FORMAT).map_err(bad)?;
         let card = archive.json("card").map_err(bad)?;
-        let orthography = Orthography::parse(&archive.json::<String>("orthography").map_err(bad)?)?;
+        let orthography =
+            Orthography::parse_copy(&archive.json::<String>("orthography").map_err(bad)?)?;
         Ok(Self { name, card, orthography, archive })
     }
 }

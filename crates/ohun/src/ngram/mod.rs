@@ -121,6 +121,10 @@ impl Engine for Ngram {
         &self.orthography
     }
 
+    fn knows_tones(&self) -> bool {
+        self.lexicon.has_tones(&self.orthography)
+    }
+
     fn weigh(&self, passages: &[Passage]) -> Vec<Candidates> {
         let mut lattice = Lattice::default();
         let weigh = match self.config.unit {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Config, Unit, spell_out};
 use crate::engine::Passage;
 use crate::error::Error;
-use crate::lexicon::Lexicon;
+use crate::lexicon::Tally;
 use crate::lm::{Counts, HIGHEST_ORDER, Smoothing};
 use crate::model::{Model, RestorerConfig};
 use crate::train::Corpus;
@@ -56,7 +56,7 @@ pub fn train_ngram(corpus: &Corpus, settings: NgramSettings) -> Result<Model, Er
         None => counts.store_kneser_ney(1, &mut archive),
     }
     let lexicon =
-        Lexicon::count_in(training().chain(split.held_out.iter().copied()), [].into_iter());
+        Tally::new(training().chain(split.held_out.iter().copied()), [].into_iter()).lexicon(0.0);
     lexicon.store(&mut archive);
 
     // Words seen once stand in for words never seen.

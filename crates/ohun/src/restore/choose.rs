@@ -1,63 +1,126 @@
 //! Picks a spelling for each word, and writes the result.
 
-use ohun_text::{CharOffset, Form, Marks, Orthography, Position, TokenKind, Window};
+use ohun_text::{CharOffset, Endings, Form, Position, TokenKind, Window};
 
-use super::restoration::{Alternative, Word};
+use super::Restorer;
+use super::house::Settled;
+use super::restoration::{Alternative, Word, rounded};
 use super::trust::{trust_the_keyboard, trust_the_writer};
 use crate::engine::{Candidates, Passage};
 
 /// A less likely spelling is not offered as an alternative.
-const FAINTEST: f32 = 0.01;
+pub(super) const FAINTEST: f32 = 0.01;
+/// The signs at which a reader stops, and those that may stand between a word and one of them.
+const STOPS: &str = ".,;:!?…،؛؟۔";
+const CLOSERS: &str = "\"'”’»«)]}﴾﴿";
 
-/// The ranked spellings of each word of one window.
-pub(super) struct Choices<'a> {
-    orthography: &'a Orthography,
-    pub window: &'a Window,
-    passage: Passage,
-    /// For each token, the typed spelling first, and then others that only add marks to it.
-    candidates: Candidates,
+/// A window that has been put to the engine.
+pub(super) struct Question<'a> {
+    restorer: &'a Restorer,
+    window: &'a Window,
+    /// The tokens that the house lexicon has settled, each with its letters as they were typed.
+    settled: Vec<(Settled<'a>, Vec<Form>)>,
 }
 
-impl<'a> Choices<'a> {
-    /// Keeps what is admissible of an engine's candidates, less the `withheld` marks.
+impl<'a> Question<'a> {
+    /// Also gives what the engine is to see: the house spellings are written in and pinned, so
+    /// that their neighbours are chosen to fit them.
     pub fn new(
-        orthography: &'a Orthography,
+        restorer: &'a Restorer,
         window: &'a Window,
-        passage: Passage,
-        weighed: &Candidates,
-        withheld: Marks,
-    ) -> Self {
-        let mut candidates = Candidates::new(&passage);
+        mut passage: Passage,
+    ) -> (Self, Passage) {
+        let is_capital = |token| window.token(token).starts_with(char::is_uppercase);
+        let settled = restorer.lexicon.settle(restorer.orthography(), &passage, is_capital);
+        let write_in = |settled: Settled<'a>| {
+            passage.items[settled.token].pinned = true;
+            let letters = &mut passage.letters[settled.token];
+            let typed = letters.to_vec();
+            letters.copy_from_slice(settled.spelling.unwrap_or(&typed));
+            (settled, typed)
+        };
+        let settled = settled.into_iter().map(write_in).collect();
+        (Self { restorer, window, settled }, passage)
+    }
+
+    /// Keeps what is admissible of the engine's candidates, as the options would have it written.
+    pub fn answer(self, mut passage: Passage, weighed: &Candidates) -> Choices<'a> {
+        let Self { restorer, window, .. } = self;
+        let orthography = restorer.orthography();
+        for (settled, typed) in &self.settled {
+            passage.letters[settled.token].copy_from_slice(typed);
+        }
+        let mut settled = self.settled.iter().map(|(settled, _)| settled).peekable();
+        let (mut candidates, mut styled) = (Candidates::new(&passage), Vec::new());
         for token in 0..passage.len() {
             let typed = passage.letters(token);
-            candidates.add_typed(&passage, if passage.is_open(token) { 0.0 } else { 1.0 });
-            for option in
-                weighed.of(token).iter().filter(|o| passage.is_open(token) && o.weight > 1e-4)
-            {
-                let spelling = weighed.spelling(option);
-                let pairs = typed.iter().copied().zip(spelling.iter().copied());
-                if spelling.len() != typed.len()
-                    || !pairs.clone().all(|(t, f)| orthography.completes(t, f))
-                {
-                    continue;
+            let house = settled.next_if(|settled| settled.token == token).and_then(|s| s.spelling);
+            let is_fixed = !passage.is_open(token) && house.is_none();
+            candidates.add_typed(&passage, f32::from(is_fixed));
+            let options = weighed.of(token).iter();
+            let options = options.filter(|option| passage.is_open(token) && option.weight > 1e-4);
+            let options = options.map(|option| (weighed.spelling(option), option.weight));
+            for (spelling, weight) in options.chain(house.map(|spelling| (spelling, 1.0))) {
+                if orthography.completes_word(typed, spelling) {
+                    spelling.clone_into(&mut styled);
+                    self.style(token, typed, &mut styled);
+                    candidates.add(styled.iter().copied(), weight);
                 }
-                let allowed = |(typed, form): (Form, Form)| {
-                    if withheld.is_empty() {
-                        return form;
-                    }
-                    let form =
-                        orthography.without(form, withheld.without(orthography.marks(typed)));
-                    if orthography.completes(typed, form) { form } else { typed }
-                };
-                candidates.add(pairs.map(allowed), option.weight);
             }
             candidates.end_token();
+            candidates.set_foreign(token, weighed.foreign(token));
         }
         trust_the_keyboard(orthography, &passage, &mut candidates);
         trust_the_writer(orthography, &passage, &mut candidates);
-        Self { orthography, window, passage, candidates }
+        let untouchable = self.settled.iter().filter(|(settled, _)| settled.spelling.is_none());
+        let untouchable = untouchable.map(|(settled, _)| settled.token).collect();
+        Choices { restorer, window, passage, candidates, untouchable }
     }
 
+    /// Takes from a spelling the marks that the options withhold, but none that was typed.
+    fn style(&self, token: usize, typed: &[Form], spelling: &mut [Form]) {
+        let orthography = self.restorer.orthography();
+        orthography.doubled().apply(orthography, spelling);
+        if let Some(endings) = self.endings(token) {
+            endings.apply(orthography, spelling);
+        }
+        for (form, &typed) in spelling.iter_mut().zip(typed) {
+            if self.restorer.options.dots_only {
+                let withheld = orthography.tones().without(orthography.marks(typed));
+                *form = orthography.without(*form, withheld);
+            }
+            if !orthography.completes(typed, *form) {
+                *form = typed;
+            }
+        }
+    }
+
+    fn endings(&self, token: usize) -> Option<&Endings> {
+        let (options, orthography) = (&self.restorer.options, self.restorer.orthography());
+        let is_before_stop = || {
+            let mut after = (token + 1..self.window.tokens.len()).map(|at| self.window.token(at));
+            let next = after.find(|text| !CLOSERS.contains(text));
+            next.is_none_or(|text| STOPS.contains(text))
+        };
+        if options.pausal && is_before_stop() {
+            Some(orthography.pause())
+        } else {
+            options.no_case_endings.then(|| orthography.case_endings())
+        }
+    }
+}
+
+/// The ranked spellings of each word of one window.
+pub(super) struct Choices<'a> {
+    restorer: &'a Restorer,
+    pub window: &'a Window,
+    pub passage: Passage,
+    /// For each token, the passage's spelling first, and then others that only add marks to it.
+    pub candidates: Candidates,
+    untouchable: Vec<usize>,
+}
+
+impl Choices<'_> {
     /// The part of the text that the window answers for, restored.
     pub fn text(&self) -> String {
         let Window { text, tokens, core, own, .. } = self.window;
@@ -81,22 +144,22 @@ impl<'a> Choices<'a> {
             self.window.core.contains(token) && self.passage.items()[*token].kind == TokenKind::Word
         });
         let report = |(token, span): (usize, std::ops::Range<Position>)| {
+            let (options, best) = (self.candidates.of(token), self.best(token));
             let spelt = |option: usize| {
                 let mut output = String::new();
                 self.write(token, option, &mut output);
-                let weight = self.candidates.of(token)[option].weight.min(1.0);
-                Alternative { output, confidence: (weight * 1e4).round() / 1e4 }
+                Alternative::new(output, options[option].weight)
             };
-            let (options, best) = (self.candidates.of(token), self.best(token));
             let others = (0..options.len()).filter(|&o| o != best && options[o].weight >= FAINTEST);
             let mut alternatives: Vec<_> = others.map(spelt).collect();
             alternatives.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
             let Alternative { output, confidence } = spelt(best);
-            let (start, end) = (offset(span.start), offset(span.end));
+            let syllables = || self.restorer.orthography().split_syllables(&output);
             Word {
-                start,
-                end,
-                input: self.typed(token).to_owned(),
+                start: offset(span.start),
+                end: offset(span.end),
+                input: self.window.token(token).to_owned(),
+                syllables: self.restorer.options.syllables.then(syllables),
                 output,
                 confidence,
                 alternatives,
@@ -105,24 +168,32 @@ impl<'a> Choices<'a> {
         words.map(report).collect()
     }
 
-    /// The likeliest of a token's candidates. The typed spelling wins a tie.
-    fn best(&self, token: usize) -> usize {
+    /// The likeliest of a token's candidates, if it is likely enough. The typed spelling wins a tie.
+    pub fn best(&self, token: usize) -> usize {
         let options = self.candidates.of(token);
-        (1..options.len())
-            .fold(0, |best, o| if options[o].weight > options[best].weight { o } else { best })
+        let best = (1..options.len())
+            .fold(0, |best, o| if options[o].weight > options[best].weight { o } else { best });
+        if rounded(options[best].weight) < self.restorer.options.min_confidence { 0 } else { best }
     }
 
-    fn typed(&self, token: usize) -> &str {
-        &self.window.text[self.window.tokens[token].bytes.clone()]
+    /// A token's spellings with their probabilities, the passage's own first.
+    pub fn spellings(&self, token: usize) -> impl Iterator<Item = (&[Form], f32)> {
+        let options = self.candidates.of(token).iter();
+        options.map(|option| (self.candidates.spelling(option), option.weight))
+    }
+
+    /// Whether the house lexicon says that a token is never to be touched.
+    pub fn is_untouchable(&self, token: usize) -> bool {
+        self.untouchable.contains(&token)
     }
 
     /// Writes one candidate. The typed spelling keeps its bytes.
     fn write(&self, token: usize, option: usize, out: &mut String) {
         if option == 0 {
-            out.push_str(self.typed(token));
+            out.push_str(self.window.token(token));
         } else {
             let spelling = self.candidates.spelling(&self.candidates.of(token)[option]);
-            self.orthography.write(spelling, self.typed(token), out);
+            self.restorer.orthography().write(spelling, self.window.token(token), out);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Restored text with a report on each word.
 
-use ohun_text::CharOffset;
+use ohun_text::{CharOffset, Syllable};
 use serde::Serialize;
 
 /// Restored text, and how each word came to be what it is.
@@ -29,6 +29,9 @@ pub struct Word {
     pub confidence: f32,
     /// Other spellings with a probability of 1% or more, likeliest first.
     pub alternatives: Vec<Alternative>,
+    /// The syllables of `output`, if the options ask for them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub syllables: Option<Vec<Syllable>>,
 }
 
 /// A spelling that was not chosen.
@@ -39,4 +42,15 @@ pub struct Alternative {
     pub output: String,
     /// The probability that it is right.
     pub confidence: f32,
+}
+
+impl Alternative {
+    pub(super) fn new(output: String, weight: f32) -> Self {
+        Self { output, confidence: rounded(weight) }
+    }
+}
+
+/// A probability as it is reported.
+pub(super) fn rounded(weight: f32) -> f32 {
+    (weight.min(1.0) * 1e4).round() / 1e4
 }

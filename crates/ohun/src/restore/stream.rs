@@ -4,7 +4,7 @@ use std::io::Write;
 
 use ohun_text::{TextReader, TextWriter};
 
-use super::{Pin, Restorer};
+use super::{Choices, Pin, Pins, Restorer};
 use crate::error::Error;
 use crate::jsonl::{JsonLines, Part};
 
@@ -17,7 +17,8 @@ impl Restorer {
         out: &mut TextWriter<impl Write>,
         pins: &[Pin],
     ) -> Result<(), Error> {
-        Ok(out.copy(input, |windows| self.map(windows, pins, |choices| choices.text()))?)
+        let pins = Pins::new(pins);
+        Ok(out.copy(input, |windows| self.map(windows, |_| &pins, Choices::text))?)
     }
 
     /// Like [`stream_text`](Self::stream_text), but writes each line as a
@@ -28,12 +29,16 @@ impl Restorer {
         out: &mut impl Write,
         pins: &[Pin],
     ) -> Result<(), Error> {
-        let mut lines = JsonLines::new(["words"]);
+        let (mut lines, pins) = (JsonLines::new(["words"]), Pins::new(pins));
         while let Some(windows) = input.next_windows()? {
-            let parts = self.map(&windows, pins, |choices| {
-                let words = Part::list(&choices.words(|at| at.column));
-                Part::new(&choices.text(), [words], choices.window.ends_line)
-            });
+            let parts = self.map(
+                &windows,
+                |_| &pins,
+                |choices| {
+                    let words = Part::list(&choices.words(|at| at.column));
+                    Part::new(&choices.text(), [words], choices.window.ends_line)
+                },
+            );
             lines.write(&parts, out).map_err(ohun_text::Error::Write)?;
         }
         Ok(())

@@ -12,14 +12,25 @@ use crate::engine::{Candidate, Candidates, Passage};
 
 /// Writers who finish only some words, by the share that they finish. Their prior odds are 1.
 const SHARES_FINISHED: [f32; 2] = [0.4, 0.9];
-/// The prior odds of a writer who finishes every word, and the chance that such a writer slips.
+/// The prior odds of a writer who finishes every word.
 const FINISHES_ALL: f32 = 4.5;
-const SLIP: f32 = 0.0003;
 /// The prior odds of a writer who types no tones, and of one who types no other marks.
 const NO_TONES: f32 = 100.0;
 const NO_DOTS: f32 = 0.2;
-/// How often a word that has lost marks still has one of those that make it look finished.
-const STILL_MARKED: f32 = 0.0005;
+
+/// How the writers of one kind of script leave words unfinished.
+struct Habits {
+    /// The chance that a writer who finishes every word slips.
+    slip: f32,
+    /// How often a word that has lost marks still has one of those that make it look finished.
+    still_marked: f32,
+    /// Whether a word that the engine does not know may be right as it is.
+    trusts_unknown: bool,
+}
+
+const WITH_TONES: Habits = Habits { slip: 0.0003, still_marked: 0.0005, trusts_unknown: true };
+/// Where vowels are marks, a word often has only one or two, and a bare word is never right.
+const WITH_VOWELS: Habits = Habits { slip: 0.003, still_marked: 0.05, trusts_unknown: false };
 
 /// What the odds of a spelling are multiplied by if it adds a letter of another shape to a passage
 /// that already has that letter, or that has only other such letters.
@@ -44,14 +55,16 @@ pub(super) fn trust_the_writer(
     let Some(Survey { finishing, lacks_a_kind }) = survey(orthography, passage, candidates) else {
         return;
     };
+    let Habits { slip, still_marked, trusts_unknown } =
+        if orthography.has_vowel_marks() { WITH_VOWELS } else { WITH_TONES };
     let looks_finished =
         |token| !(orthography.marks_in(passage.letters(token)) & finishing).is_empty();
     // How likely a word is to look as it does if it is finished, and under each part-time writer.
     let likelihoods = |token: usize, options: &[Candidate]| {
         let total = options.iter().map(|option| option.weight).sum::<f32>();
-        // An engine that holds probability back does not know the word, which may well be right.
-        let fit = (options[0].weight / total).max(SLIP + 2.0 * (1.0 - total).powi(2)).min(1.0);
-        let unfinished = if looks_finished(token) { STILL_MARKED } else { 1.0 };
+        let unknown = if trusts_unknown { right_if_unknown(total) } else { 0.0 };
+        let fit = (options[0].weight / total).max(slip + unknown).min(1.0);
+        let unfinished = if looks_finished(token) { still_marked } else { 1.0 };
         (fit, SHARES_FINISHED.map(|share| share * fit + (1.0 - share) * unfinished))
     };
 
@@ -70,7 +83,7 @@ pub(super) fn trust_the_writer(
         let options = candidates.of_mut(token);
         let (fit, [few, most]) = likelihoods(token, options);
         let as_typed = if looks_finished(token) {
-            finishes_all + (finishes_few + finishes_most) * fit / (fit + STILL_MARKED)
+            finishes_all + (finishes_few + finishes_most) * fit / (fit + still_marked)
         } else {
             // A part-time writer wants the gaps filled, so this word is taken to be one of them.
             finishes_all / (finishes_all + finishes_few / few + finishes_most / most + lacks_a_kind)
@@ -78,6 +91,12 @@ pub(super) fn trust_the_writer(
         options.iter_mut().for_each(|option| option.weight *= 1.0 - as_typed);
         options[0].weight += as_typed;
     }
+}
+
+/// An engine whose probabilities have a `total` well below 1 does not know the word, which may
+/// well be right as it is typed.
+pub(super) fn right_if_unknown(total: f32) -> f32 {
+    2.0 * (1.0 - total).powi(2)
 }
 
 /// A writer who has typed a letter such as `ɛ` has a key for it, and so means `e` by `e`.

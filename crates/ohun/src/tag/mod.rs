@@ -9,10 +9,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use ohun_text::{CharOffset, Cutter, Position, Sentence, Task, Window};
+use ohun_text::{CharOffset, Position, Sentence, Task, Window};
 use rayon::prelude::*;
 
-use crate::batch::batches;
+use crate::batch::{batches, blocks};
 use crate::engine::TagEngine;
 use crate::error::Error;
 use crate::model::Model;
@@ -20,6 +20,9 @@ use cutting::Cut;
 pub use cutting::Cutting;
 use report::{Report, Seam, text_of};
 pub use tagging::{Entity, Piece, TaggedToken, Tagging};
+
+/// Ready-cut sentences are tagged this many at a time.
+const BLOCK_SENTENCES: usize = 2048;
 
 /// Finds names and parts of speech. It is cheap to clone, and can be shared between threads.
 #[derive(Clone)]
@@ -49,6 +52,11 @@ impl Tagger {
         Self { engines: [(task, engine)].into() }
     }
 
+    /// This tagger for one of its tasks alone.
+    pub fn only(&self, task: Task) -> Option<Self> {
+        Some(Self::with_engine(task, self.engines.get(&task)?.clone()))
+    }
+
     /// The tasks that the tagger does.
     pub fn tasks(&self) -> impl Iterator<Item = Task> {
         self.engines.keys().copied()
@@ -64,26 +72,33 @@ impl Tagger {
     /// # Ok::<(), ohun::Error>(())
     /// ```
     pub fn tag(&self, text: &str) -> Tagging {
-        let (mut whole, mut seam) = (Tagging::default(), Seam::default());
-        for windows in Cutter::blocks(text) {
-            for Piece { tagging, .. } in self.stitched(&windows, |at| at.offset, &mut seam) {
-                whole.text.push_str(&tagging.text);
-                whole.entities.extend(tagging.entities);
-                whole.tokens.extend(tagging.tokens);
+        self.tag_all(&[text]).remove(0)
+    }
+
+    /// Tags each of `texts`, which is faster than one at a time if they are short.
+    pub fn tag_all(&self, texts: &[impl AsRef<str>]) -> Vec<Tagging> {
+        let (mut taggings, mut seam) = (vec![Tagging::default(); texts.len()], Seam::default());
+        for (owners, windows) in blocks(texts) {
+            let pieces = self.stitched(&windows, |at| at.offset, &mut seam);
+            for (owner, Piece { tagging, .. }) in owners.into_iter().zip(pieces) {
+                taggings[owner].text.push_str(&tagging.text);
+                taggings[owner].entities.extend(tagging.entities);
+                taggings[owner].tokens.extend(tagging.tokens);
             }
         }
-        whole
+        taggings
     }
 
     /// Tags ready-cut sentences. Each one's text is its tokens, with a space between them.
     pub fn tag_sentences<S: AsRef<str>>(&self, sentences: &[Vec<S>]) -> Vec<Tagging> {
-        let windows: Vec<_> = sentences.iter().map(|tokens| Window::of_tokens(tokens)).collect();
         let as_given =
             |_: &Cutting, window: &Window| vec![window.core.clone().map(|at| at..at + 1).collect()];
-        self.pieces(&windows, |at| at.offset, as_given)
-            .into_iter()
-            .map(|piece| piece.tagging)
-            .collect()
+        let tag = |block: &[Vec<S>]| {
+            crate::stop::heed();
+            let windows: Vec<_> = block.iter().map(|tokens| Window::of_tokens(tokens)).collect();
+            self.pieces(&windows, |at| at.offset, as_given)
+        };
+        sentences.chunks(BLOCK_SENTENCES).flat_map(tag).map(|piece| piece.tagging).collect()
     }
 
     /// `sentences` with the tagger's own tags, if it does `task`. Spans are in IOB2.

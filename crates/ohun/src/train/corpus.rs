@@ -97,14 +97,27 @@ impl Corpus {
 
     /// Adds a text. One that has no words, or no marks where they are needed, is refused.
     pub fn add(&mut self, source: Source, lines: &[impl AsRef<str> + Sync]) -> Result<(), Error> {
+        self.add_partly_marked(source, lines, |_| false)
+    }
+
+    /// Like [`add`](Self::add), for a text whose writers left some words without all their marks.
+    /// Those are read as context, and never learnt or scored as spellings.
+    pub fn add_partly_marked(
+        &mut self,
+        source: Source,
+        lines: &[impl AsRef<str> + Sync],
+        is_unfinished: impl Fn(&str) -> bool + Sync,
+    ) -> Result<(), Error> {
         let Source { name, role, weight, .. } = &source;
         if !(f32::MIN_POSITIVE..=HEAVIEST).contains(weight) {
             return Err(Error::Setting(format!(
                 "{name}: a weight must be above 0 and at most {HEAVIEST}"
             )));
         }
-        let passages: Vec<_> =
-            lines.par_iter().flat_map_iter(|line| self.read(line.as_ref())).collect();
+        let passages: Vec<_> = lines
+            .par_iter()
+            .flat_map_iter(|line| self.read(line.as_ref(), &is_unfinished))
+            .collect();
         let letters = || passages.iter().map(|passage| passage.letters.items());
         let language = self.orthography.name();
         if letters().all(<[_]>::is_empty) {
@@ -145,14 +158,17 @@ impl Corpus {
 
     /// A number that changes with the orthography, and with any text, role or weight.
     pub(crate) fn fingerprint(&self) -> u64 {
-        let mut fingerprint = hash::text(self.orthography.source().chars());
+        let mut fingerprint = hash::text(self.orthography.written_part().chars());
         let mut add = |value: u64| fingerprint = hash::mix(fingerprint, value);
         for (source, passages) in &self.texts {
             add(source.role as u64);
             add(source.weight.to_bits().into());
             for passage in passages {
                 add(passage.len() as u64);
-                passage.items().iter().for_each(|item| add(item.case as u64));
+                passage
+                    .items()
+                    .iter()
+                    .for_each(|item| add(item.case as u64 | u64::from(item.pinned) << 8));
                 (0..passage.len()).for_each(|token| add(passage.symbol(token)));
             }
         }
@@ -161,14 +177,18 @@ impl Corpus {
 
     /// The model of a restorer that was trained on this corpus, and that `engine` describes.
     pub(crate) fn model(&self, engine: String, config: &RestorerConfig, archive: Archive) -> Model {
+        let mut model = Model::empty(self.orthography.clone());
+        *model.archive_mut() = archive;
+        model.add_task(RESTORE, engine, self.credits(), config);
+        model
+    }
+
+    pub(crate) fn credits(&self) -> Vec<SourceCredit> {
         let credit = |(source, passages): &(Source, Vec<Passage>)| {
             let items = passages.iter().flat_map(Passage::items);
             source.credit(items.filter(|item| item.kind == TokenKind::Word).count())
         };
-        let mut model = Model::empty(self.orthography.clone());
-        *model.archive_mut() = archive;
-        model.add_task(RESTORE, engine, self.texts.iter().map(credit).collect(), config);
-        model
+        self.texts.iter().map(credit).collect()
     }
 
     fn passages(&self, role: Role) -> impl Iterator<Item = (&Passage, f32)> + Clone {
@@ -177,8 +197,19 @@ impl Corpus {
     }
 
     /// A line as one passage or, if it is long, as several.
-    fn read(&self, line: &str) -> impl Iterator<Item = Passage> {
+    fn read(
+        &self,
+        line: &str,
+        is_unfinished: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = Passage> {
         let windows = Cutter::blocks(line).flatten().filter(|window| !window.core.is_empty());
-        windows.map(|w| Passage::read(&self.orthography, &w.text, &w.tokens[w.core.clone()]))
+        windows.map(move |window| {
+            let tokens = &window.tokens[window.core.clone()];
+            let mut passage = Passage::read(&self.orthography, &window.text, tokens);
+            for (item, token) in passage.items.iter_mut().zip(tokens) {
+                item.pinned = is_unfinished(&window.text[token.bytes.clone()]);
+            }
+            passage
+        })
     }
 }

@@ -16,16 +16,31 @@ mod tagged_corpus;
 
 pub use corpus::{Corpus, Role, Source};
 pub use ohun_neural::train::{Checkpoints, Event};
+use ohun_neural::train::{Schedule, Task, Weights};
 
 pub use tagged_corpus::TaggedCorpus;
 
 pub use crate::compact::Sizes;
-pub use crate::compact::train::{CompactSettings, train_compact};
+pub use crate::compact::train::{CompactSettings, adapt_compact, train_compact};
 pub use crate::compact_tagger::train::{TaggerSettings, train_tagger};
 use crate::error::Error;
 pub use crate::lm::Smoothing;
 pub use crate::ngram::Unit;
 pub use crate::ngram::train::{NgramSettings, train_ngram};
+
+/// Runs the training loop, which a [`Stop`](crate::Stop) can end after any step.
+pub(crate) fn fit(
+    task: &impl Task,
+    weights: Weights,
+    schedule: Schedule,
+    checkpoints: Option<&Checkpoints>,
+    report: &mut dyn FnMut(Event),
+) -> Result<Weights, Error> {
+    Ok(ohun_neural::train::fit(task, weights, schedule, checkpoints, &mut |event| {
+        report(event);
+        crate::stop::heed();
+    })?)
+}
 
 /// Refuses the settings that every network has, if they are out of range.
 pub(crate) fn check_schedule(

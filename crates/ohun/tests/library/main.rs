@@ -1,7 +1,9 @@
 //! Tests of the library through its public interface.
 
+mod arabic;
 mod cases;
 mod promises;
+mod review;
 mod stored;
 mod tagging;
 mod training;

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use ohun::text::read_lines;
+use ohun::text::{Orthography, read_lines};
 use ohun::train::{
     Checkpoints, CompactSettings, Corpus, Event, Role, Sizes, Source, train_compact,
 };
-use ohun::{Model, Restorer, Tagger};
+use ohun::{Model, Options, Restorer, Tagger};
 use serde_json::Value;
 
 const FOLDER: &str = "tests/models/format-1";
@@ -50,12 +50,26 @@ fn stored_models_give_their_old_answers() {
 }
 
 #[test]
+fn a_stored_speller_gives_its_old_answers() {
+    let model = Model::open("tests/models/format-2/ara-speller.ohun").unwrap();
+    let answer = Restorer::new(&model).unwrap().annotate("كتب الولد الدرس، وقرأ كُتبا جديدة", &[]);
+    assert_stored(answer, "../format-2/ara-speller.restore.json");
+}
+
+#[test]
+fn a_stored_model_gains_the_speech_rules_of_its_language() {
+    let options = Options { syllables: true, ..Options::default() };
+    let restorer = Restorer::new(&model("yor-compact")).unwrap().with_options(options).unwrap();
+    assert_eq!(restorer.annotate("ọmọ", &[]).words[0].syllables.as_ref().unwrap().len(), 2);
+}
+
+#[test]
 fn a_stored_checkpoint_resumes() {
     let folder = tempfile::tempdir().unwrap();
     let checkpoints = Checkpoints::beside(&folder.path().join("model"));
     std::fs::copy(format!("{FOLDER}/restorer.ohun.checkpoint"), &checkpoints.path).unwrap();
 
-    let mut corpus = Corpus::new(model("yor-compact").orthography().clone());
+    let mut corpus = Corpus::new(Orthography::builtin("yor").unwrap());
     corpus
         .add(
             Source::new("marked.txt", Role::Train),
@@ -70,6 +84,7 @@ fn a_stored_checkpoint_resumes() {
         word_rows: 128,
         spelling_rows: 64,
         letter_rows: 128,
+        ..Sizes::default()
     };
     let settings = CompactSettings { learning_rate: 0.01, sizes, ..CompactSettings::default() };
     let mut events = Vec::new();

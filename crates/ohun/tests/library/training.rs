@@ -6,7 +6,7 @@ use std::time::Duration;
 use ohun::text::{Orthography, Strip};
 use ohun::train::{
     Checkpoints, CompactSettings, Corpus, Event, NgramSettings, Role, Sizes, Smoothing, Source,
-    Unit, train_compact, train_ngram,
+    Unit, adapt_compact, train_compact, train_ngram,
 };
 use ohun::{Model, Restorer};
 
@@ -125,4 +125,38 @@ fn text_with_nothing_to_learn_is_refused() {
         assert!(error.to_string().contains(fault), "{error}");
         assert!(train_ngram(&corpus, NgramSettings::default()).is_err());
     }
+}
+
+#[test]
+fn a_speller_learns_the_words_below_the_lexicon_floor_but_no_unfinished_one() {
+    let mut corpus = Corpus::new(Orthography::builtin("ara").unwrap());
+    let lines = [ARABIC, &["سأل مسؤول"; 3]].concat().repeat(20);
+    let is_bare = |word: &str| ["سأل", "مسؤول"].contains(&word);
+    corpus.add_partly_marked(Source::new("toy", Role::Train), &lines, is_bare).unwrap();
+    let sizes = Sizes { speller: 16, clitics: 2, ..small().sizes };
+    let settings = CompactSettings { sizes, lexicon_floor: 1000, ..small() };
+    let model = train_compact(&corpus, settings, None, &mut |_| ()).unwrap();
+    for line in ARABIC {
+        let bare = corpus.orthography().strip(line, Strip::Marks);
+        assert_eq!(Restorer::new(&model).unwrap().restore(&bare), *line);
+    }
+}
+
+#[test]
+fn adapting_learns_a_house_style_and_keeps_the_rest_of_the_model() {
+    let base = Model::builtin("yor").unwrap();
+    let corpus = corpus("yor", &["Zọ́bàfọ̀n wà ninú ilé", "ó wà ninú ọkọ̀"]);
+    let model =
+        adapt_compact(&base, &corpus, CompactSettings::for_adapting(), None, &mut |_| ()).unwrap();
+    let model = Model::from_bytes(model.to_bytes()).unwrap();
+
+    let restorer = Restorer::new(&model).unwrap();
+    assert_eq!(
+        restorer.restore("Zobafon ati awon omo wa ninu oja"),
+        "Zọ́bàfọ̀n àti àwọn ọmọ wà ninú ọjà"
+    );
+    let english = "we have to go to the bank so be on time";
+    assert_eq!(restorer.restore(english), english);
+    let tag = |model| ohun::Tagger::new(model).unwrap().tag("Ade lo si ilu Ibadan.");
+    assert_eq!(tag(&model), tag(&base));
 }

@@ -8,7 +8,7 @@ use ohun_text::Form;
 
 use super::example::{Example, Lesson};
 use crate::compact::features::{Features, IDENTITY_FEATURES};
-use crate::compact::network::{Network, Options};
+use crate::compact::network::{Network, Options, Spelt};
 use crate::compact::prior;
 use crate::engine::Item;
 use crate::lexicon::Lexicon;
@@ -17,6 +17,8 @@ use crate::train::drop_some;
 /// The share of words that are masked altogether, and must be picked out from the batch's other
 /// masked words. Every word of the text then teaches something, and not only the ambiguous ones.
 const MASKED: f32 = 0.15;
+/// Where a speller is needed, nearly every word is ambiguous.
+const MASKED_WITH_SPELLER: f32 = 0.04;
 /// What that loss is multiplied by.
 const MASKED_WEIGHT: f64 = 0.5;
 /// The share of a token's features, and of a letter's, that are dropped.
@@ -39,8 +41,8 @@ pub(super) struct Batch {
     /// The masked tokens, each with its spelling's bag in `masked_bags`.
     masked: Vec<[u32; 2]>,
     masked_bags: Jagged<u32>,
-    /// The tokens that are spelt out, and for each of their letters, which of those it is in.
-    spelt: Vec<u32>,
+    /// The words that are spelt out, and for each of their letters, its row of their contexts.
+    spelt: Spelt,
     letter_words: Vec<u32>,
     letters: Jagged<u32>,
     form_options: Options,
@@ -50,23 +52,28 @@ pub(super) struct Batch {
 /// Fills a [`Batch`].
 pub(super) struct Batcher<'a> {
     pub features: Features<'a>,
+    /// All the words of the text, and those above the floor, which the model keeps.
+    pub seen: &'a Lexicon,
     pub lexicon: &'a Lexicon,
+    pub lexicon_floor: f32,
+    pub teaches_language: bool,
     pub batch: Batch,
 }
 
 impl Batcher<'_> {
     pub fn add(&mut self, example: &Example<'_>, rng: &mut Rng) {
-        let lexicon = self.lexicon;
+        let (seen, orthography) = (self.seen, self.features.orthography);
+        let masked = if self.features.sizes.speller == 0 { MASKED } else { MASKED_WITH_SPELLER };
         self.batch.lengths.push(example.typed.len());
         for (token, (item, &lesson)) in
             example.typed.items().iter().zip(&example.lessons).enumerate()
         {
             let (row, typed) = (self.batch.tokens.len() as u32, example.typed.letters(token));
-            let entries: Vec<_> =
-                lexicon.completions(self.features.orthography, item.key, typed).collect();
-            let count: f32 = entries.iter().map(|&entry| lexicon.count(entry)).sum();
+            let entries: Vec<_> = self.lexicon.completions(orthography, item.key, typed).collect();
+            let count: f32 =
+                seen.completions(orthography, item.key, typed).map(|entry| seen.count(entry)).sum();
             if let Lesson::Spelling(gold @ [_, ..]) = lesson
-                && rng.f32() < MASKED
+                && rng.f32() < masked
             {
                 self.add_masked(row, gold);
                 self.add_spellings(row, typed, gold, &entries);
@@ -83,10 +90,12 @@ impl Batcher<'_> {
             let options = 2 * self.batch.words.len()..2 * self.batch.words.len() + 2;
             let answer = usize::from(matches!(lesson, Lesson::Foreign));
             self.batch.words.push(row);
-            self.batch.languages.push(Choice { options, answer });
+            self.batch
+                .languages
+                .extend(self.teaches_language.then_some(Choice { options, answer }));
             if let Lesson::Spelling(gold) = lesson {
                 self.add_spellings(row, typed, gold, &entries);
-                if rng.f32() * count <= RARE {
+                if rng.f32() * count <= RARE.max(self.lexicon_floor) {
                     self.add_letters(row, typed, gold, rng);
                 }
             }
@@ -131,6 +140,7 @@ impl Batcher<'_> {
 
     fn add_letters(&mut self, row: u32, typed: &[Form], gold: &[Form], rng: &mut Rng) {
         let (batch, mut rows) = (&mut self.batch, Vec::new());
+        let contexts = batch.spelt.add(self.features, row, typed);
         for (at, &letter) in typed.iter().enumerate() {
             let forms: Vec<Form> = self.features.orthography.completions(letter).collect();
             let Some(answer) =
@@ -142,15 +152,14 @@ impl Batcher<'_> {
             let options = pairs.len()..pairs.len() + forms.len();
             for form in forms {
                 pairs.push([batch.letters.len() as u32, bags.len() as u32]);
-                bags.push([form.0.into()]);
+                bags.push(self.features.form(form));
             }
             rows.clear();
             self.features.letter(&gold[..at], typed, &mut rows);
             batch.letters.push(drop_some(&rows, LETTER_DROPOUT, rng));
-            batch.letter_words.push(batch.spelt.len() as u32);
+            batch.letter_words.push(contexts.of_letter(at));
             batch.forms.push(Choice { options, answer });
         }
-        batch.spelt.push(row);
     }
 }
 

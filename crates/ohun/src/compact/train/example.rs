@@ -19,7 +19,7 @@ pub(super) enum Lesson<'a> {
     Spelling(&'a [Form]),
     /// It has kept its marks, and is only evidence for its neighbours. Were it asked about, the
     /// network would learn to trust the bare words among marked ones, and that judgement is made
-    /// later, for all engines alike.
+    /// later, for all engines alike. A word that the text itself left unfinished is the same.
     Finished,
     /// It belongs to another language.
     Foreign,
@@ -67,6 +67,14 @@ impl<'a> Example<'a> {
         rng: &mut Rng,
     ) -> Self {
         let habit = match rng.u32(..100) {
+            // Where the vowels are marks, writers add a few to settle a doubt, and seldom all.
+            turn @ 0..15 if orthography.has_vowel_marks() => {
+                if turn < 8 {
+                    Habit::Careless(0.5 + 0.5 * rng.f32())
+                } else {
+                    Habit::Omits(Marks::ALL)
+                }
+            }
             0..9 => Habit::Omits(orthography.tones()),
             9..13 => Habit::Lacks(rng.u64(..)),
             13..15 => Habit::Omits(Marks::ALL.without(orthography.tones())),
@@ -75,7 +83,9 @@ impl<'a> Example<'a> {
             20..60 => Habit::Omits(Marks::ALL.without(orthography.shapes())),
             _ => Habit::Omits(Marks::ALL),
         };
-        let finished = if rng.f32() < PART_MARKED { 0.95 * rng.f32().sqrt() } else { 0.0 };
+        let part_marked =
+            if orthography.has_vowel_marks() { PART_MARKED / 3.0 } else { PART_MARKED };
+        let finished = if rng.f32() < part_marked { 0.95 * rng.f32().sqrt() } else { 0.0 };
         let splice = (!foreign.is_empty() && rng.f32() < SPLICED).then(|| match rng.u32(..5) {
             0 => 0,
             1 => gold.len(),
@@ -93,7 +103,8 @@ impl<'a> Example<'a> {
                 example.push(item, letters.iter().copied(), Lesson::Finished);
             } else {
                 let typed = letters.iter().map(|&form| habit.type_letter(orthography, form, rng));
-                example.push(item, typed, Lesson::Spelling(letters));
+                let lesson = if item.pinned { Lesson::Finished } else { Lesson::Spelling(letters) };
+                example.push(item, typed, lesson);
             }
         }
         example.forget_case(rng)

@@ -5,14 +5,18 @@ mod dev;
 mod example;
 mod task;
 
-use ohun_neural::train::{Checkpoints, Event, Schedule, TensorError, Weights, fit};
+use ohun_neural::train::{Checkpoints, Event, Schedule, TensorError, Weights};
 use serde::{Deserialize, Serialize};
 
 use super::Sizes;
+use super::network::is_default;
 use crate::error::Error;
-use crate::model::{Model, RestorerConfig};
-use crate::train::{Corpus, check_schedule};
+use crate::model::{Model, RESTORE, RestorerConfig};
+use crate::train::{Corpus, check_schedule, fit};
 use task::Restoration;
+
+/// The passes over the text that a model is adapted to.
+const ADAPTING_EPOCHS: usize = 4;
 
 /// How to train the compact network.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,21 +30,37 @@ pub struct CompactSettings {
     pub learning_rate: f32,
     /// The share of activations that are zeroed in training.
     pub dropout: f32,
+    /// For a language with too many words to store: if above 0, only those that were seen more
+    /// often than this are stored, the others are spelt out, and there is no trigram.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lexicon_floor: u32,
     /// The network's sizes. Tables are made smaller for a small vocabulary.
     pub sizes: Sizes,
 }
 
 impl Default for CompactSettings {
     fn default() -> Self {
-        Self { epochs: None, seed: 1, learning_rate: 0.004, dropout: 0.2, sizes: Sizes::default() }
+        Self {
+            epochs: None,
+            seed: 1,
+            learning_rate: 0.004,
+            dropout: 0.2,
+            lexicon_floor: 0,
+            sizes: Sizes::default(),
+        }
     }
 }
 
 impl CompactSettings {
+    /// The settings for [`adapt_compact`].
+    pub fn for_adapting() -> Self {
+        Self { learning_rate: 0.0002, ..Self::default() }
+    }
+
     /// Refuses settings that are out of range.
     pub fn check(&self) -> Result<(), Error> {
         if !self.sizes.are_valid() {
-            let limits = "widths must be even and at most 2048, layers from 1 to 8, and rows from 1 to 4194304";
+            let limits = "widths must be even and at most 2048, layers from 1 to 8, clitics at most 8, and rows from 1 to 4194304";
             return Err(Error::Setting(limits.to_owned()));
         }
         check_schedule(self.epochs, self.learning_rate, self.dropout)
@@ -58,21 +78,66 @@ pub fn train_compact(
     report: &mut dyn FnMut(Event),
 ) -> Result<Model, Error> {
     settings.check()?;
-    let task = Restoration::new(corpus, settings)?;
+    let task = Restoration::new(corpus, settings, None)?;
+    let schedule = schedule(settings, task.default_epochs());
+    let weights = Weights::random(&task.network.blueprint, settings.seed)?;
+    let archive = task.archive(&fit(&task, weights, schedule, checkpoints, report)?)?;
+    let mut config = task.config;
+
+    let Sizes { layers, hidden, speller, .. } = settings.sizes;
+    let mut engine = format!("compact network ({layers} × {hidden} BiLSTM)");
+    if speller > 0 {
+        engine += &format!(" with a speller (2 × {speller})");
+    }
+    if config.trigram_weight > 0.0 {
+        config = task.dev.fit_blend(config, &archive).map_err(TensorError::wrap)?;
+        engine += " with a word trigram";
+    }
+    Ok(corpus.model(engine, &RestorerConfig::Compact(config), archive))
+}
+
+/// Tunes the compact restorer of `base` on a little text, gently enough to keep what it knows.
+///
+/// The text's spellings join the lexicon. The trigram and the word embeddings stay as they are, and
+/// so do the model's taggers, which share the embeddings. The corpus must have the orthography of
+/// `base`, and the sizes are those of `base`. [`CompactSettings::for_adapting`] suits it.
+pub fn adapt_compact(
+    base: &Model,
+    corpus: &Corpus,
+    settings: CompactSettings,
+    checkpoints: Option<&Checkpoints>,
+    report: &mut dyn FnMut(Event),
+) -> Result<Model, Error> {
+    settings.check()?;
+    let refuse = |why: &str| Error::Setting(format!("the model cannot be adapted: {why}"));
+    let config = base.compact_config().ok_or_else(|| refuse("it has no compact restorer"))?;
+    if base.orthography().written_part() != corpus.orthography().written_part() {
+        return Err(refuse("the text has another orthography"));
+    }
+    let task = Restoration::new(corpus, settings, Some((base, config)))?;
     let schedule = Schedule {
-        epochs: settings.epochs.unwrap_or_else(|| task.default_epochs()),
+        table_rate: 0.02,
+        table_floor: 1e-8,
+        weight_decay: 0.0,
+        ..schedule(settings, ADAPTING_EPOCHS)
+    };
+    let weights = Weights::stored(&task.network.blueprint, base.archive())?;
+
+    let mut model = base.clone();
+    *model.archive_mut() = task.archive(&fit(&task, weights, schedule, checkpoints, report)?)?;
+    let engine = base.card().tasks[RESTORE].trim_end_matches(", adapted").to_owned() + ", adapted";
+    model.add_task(RESTORE, engine, corpus.credits(), &RestorerConfig::Compact(config));
+    Ok(model)
+}
+
+fn schedule(settings: CompactSettings, default_epochs: usize) -> Schedule {
+    Schedule {
+        epochs: settings.epochs.unwrap_or(default_epochs),
         shards_per_step: task::SHARDS_PER_STEP,
         learning_rate: settings.learning_rate,
         table_rate: 0.07,
         table_floor: 1e-10,
         weight_decay: 0.05,
         seed: settings.seed,
-    };
-    let weights = Weights::random(&task.network.blueprint, settings.seed)?;
-    let archive = task.archive(&fit(&task, weights, schedule, checkpoints, report)?)?;
-    let config = task.dev.fit_blend(task.config, &archive).map_err(TensorError::wrap)?;
-
-    let Sizes { layers, hidden, .. } = settings.sizes;
-    let engine = format!("compact network ({layers} × {hidden} BiLSTM) with a word trigram");
-    Ok(corpus.model(engine, &RestorerConfig::Compact(config), archive))
+    }
 }

@@ -15,8 +15,9 @@ use crate::compact::{Config, Sizes};
 use crate::engine::Passage;
 use crate::error::Error;
 use crate::hash;
-use crate::lexicon::Lexicon;
+use crate::lexicon::{Lexicon, Tally};
 use crate::lm::Counts;
+use crate::model::Model;
 use crate::train::Corpus;
 
 pub(super) const SHARDS_PER_STEP: usize = 2;
@@ -44,44 +45,66 @@ pub(super) struct Restoration<'a> {
     training: Vec<(&'a Passage, f32)>,
     foreign: Vec<&'a Passage>,
     pub dev: Dev<'a>,
+    /// All the words of the text, and those that the model keeps.
+    seen: Lexicon,
     lexicon: Lexicon,
-    /// The lexicon and the trigram, which training does not change.
+    /// All of the model that training does not change, such as the lexicon and the trigram.
     counted: Archive,
+    /// Whether words are taught to be of the language. A model that is adapted with no foreign
+    /// text would learn that all are.
+    teaches_language: bool,
     fingerprint: u64,
 }
 
 impl<'a> Restoration<'a> {
-    pub fn new(corpus: &'a Corpus, settings: CompactSettings) -> Result<Self, Error> {
-        let split = corpus.split()?;
-        let counted_text = || split.training.iter().copied();
-        let lexicon = Lexicon::count_in(counted_text(), corpus.model_marked());
+    /// The task of a new network or, given a stored one with its config, of adapting that.
+    pub fn new(
+        corpus: &'a Corpus,
+        settings: CompactSettings,
+        base: Option<(&Model, Config)>,
+    ) -> Result<Self, Error> {
+        let (split, orthography) = (corpus.split()?, corpus.orthography());
+        let settings_text = serde_json::to_string(&settings).expect("settings are plain numbers");
+        let mut fingerprint = hash::mix(corpus.fingerprint(), hash::text(settings_text.chars()));
+        let mut tally = Tally::new(split.training.iter().copied(), corpus.model_marked());
         let mut counted = Archive::default();
-        lexicon.store(&mut counted);
-        store_trigram(&split.training, settings.seed, &mut counted);
+        if let Some((model, _)) = base {
+            counted = model.archive().clone();
+            let known =
+                Lexicon::load(&counted, orthography).map_err(|cause| model.damaged(cause))?;
+            tally.add_to(orthography, &known);
+            fingerprint = hash::mix(fingerprint, model.restorer_digest());
+        }
 
-        let fitted = |rows: usize| rows.min(1024 + 16 * lexicon.len());
-        let sizes = Sizes {
-            word_rows: fitted(settings.sizes.word_rows),
-            spelling_rows: fitted(settings.sizes.spelling_rows),
-            letter_rows: fitted(settings.sizes.letter_rows),
-            ..settings.sizes
-        };
+        let seen = tally.lexicon(0.0);
+        let config = base.map_or_else(|| fitted_config(settings, seen.len()), |(_, config)| config);
+        let floor = config.lexicon_floor;
+        let lexicon = if floor > 0.0 { tally.lexicon(floor) } else { seen.clone() };
+        lexicon.store(&mut counted);
+        let mut network = Network::new(config.sizes, orthography.form_count(), settings.dropout);
+        if base.is_some() {
+            network.freeze_words();
+        } else if config.trigram_weight > 0.0 {
+            store_trigram(&split.training, settings.seed, &mut counted);
+        }
+
         let dev = if split.dev.is_empty() {
-            counted_text().map(|line| line.0).collect()
+            split.training.iter().map(|line| line.0).collect()
         } else {
             split.dev
         };
-        let settings_text = serde_json::to_string(&settings).expect("settings are plain numbers");
         Ok(Self {
-            network: Network::new(sizes, corpus.orthography().form_count(), settings.dropout),
-            config: Config { sizes, network_weight: 0.6, trigram_weight: 0.45, rare: 3.0 },
-            orthography: corpus.orthography(),
+            network,
+            config,
+            orthography,
             training: split.training.into_iter().chain(corpus.model_marked()).collect(),
             foreign: corpus.foreign().collect(),
-            dev: Dev { orthography: corpus.orthography(), passages: dev },
+            dev: Dev { orthography, passages: dev },
+            seen,
             lexicon,
             counted,
-            fingerprint: hash::mix(corpus.fingerprint(), hash::text(settings_text.chars())),
+            teaches_language: base.is_none() || corpus.foreign().next().is_some(),
+            fingerprint,
         })
     }
 
@@ -98,6 +121,21 @@ impl<'a> Restoration<'a> {
         weights.quantize(&mut archive)?;
         Ok(archive)
     }
+}
+
+/// The config of a new network, whose tables suit a lexicon of this many spellings.
+fn fitted_config(settings: CompactSettings, spellings: usize) -> Config {
+    let fitted = |rows: usize| rows.min(1024 + 16 * spellings);
+    let sizes = Sizes {
+        word_rows: fitted(settings.sizes.word_rows),
+        spelling_rows: fitted(settings.sizes.spelling_rows),
+        letter_rows: fitted(settings.sizes.letter_rows),
+        ..settings.sizes
+    };
+    let lexicon_floor = settings.lexicon_floor as f32;
+    let (network_weight, trigram_weight) =
+        if lexicon_floor > 0.0 { (1.0, 0.0) } else { (0.6, 0.45) };
+    Config { sizes, network_weight, trigram_weight, rare: 3.0, lexicon_floor }
 }
 
 /// Kneser-Ney has no use for a fractional count, so a light source is sampled.
@@ -137,7 +175,10 @@ impl<'a> Task for Restoration<'a> {
     ) -> Result<Option<Tensor>, TensorError> {
         let mut batcher = Batcher {
             features: Features { orthography: self.orthography, sizes: &self.config.sizes },
+            seen: &self.seen,
             lexicon: &self.lexicon,
+            lexicon_floor: self.config.lexicon_floor,
+            teaches_language: self.teaches_language,
             batch: Batch::default(),
         };
         for line in shard {

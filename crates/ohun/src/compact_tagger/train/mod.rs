@@ -4,7 +4,7 @@ mod task;
 
 use std::collections::BTreeSet;
 
-use ohun_neural::train::{Checkpoints, Event, Schedule, Weights, fit};
+use ohun_neural::train::{Checkpoints, Event, Schedule, Weights};
 use ohun_text::Task;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,7 @@ use crate::compact::Sizes;
 use crate::error::Error;
 use crate::model::{Model, TaggerConfig};
 use crate::tag::Cutting;
-use crate::train::{TaggedCorpus, check_schedule};
+use crate::train::{TaggedCorpus, check_schedule, fit};
 use task::Tagging;
 
 /// The most labels that a task may have. Decoding takes time by their square.
@@ -72,7 +72,7 @@ pub fn train_tagger(
         return Err(Error::Corpus(format!("{fault}; are the tags in the last column?")));
     }
 
-    let pretrained = model.compact_sizes();
+    let pretrained = model.compact_config().map(|config| config.sizes);
     let hints =
         Hints::store(corpus.names(), corpus.text(), model.archive_mut()).or_else(|| model.hints());
     let tokens: usize = training.iter().map(|sentence| sentence.tokens.len()).sum();

@@ -1,11 +1,16 @@
 //! The spellings that the training text attests for each bare word.
 
+#[cfg(feature = "train")]
+mod tally;
+
 use std::ops::Range;
 
 use ohun_store::{Archive, Array, Error};
 use ohun_text::{Form, Orthography};
 
 use crate::hash;
+#[cfg(feature = "train")]
+pub(crate) use tally::Tally;
 
 /// A slot holds a word's first spelling above this many bits, and its number of spellings in them.
 const COUNT_BITS: u32 = 6;
@@ -57,9 +62,20 @@ impl Lexicon {
     }
 
     #[inline]
-    pub fn spelling(&self, entry: usize) -> impl ExactSizeIterator<Item = Form> + Clone {
+    pub fn spelling(
+        &self,
+        entry: usize,
+    ) -> impl ExactSizeIterator<Item = Form> + DoubleEndedIterator + Clone {
         let (start, end) = (self.bounds.at(entry), self.bounds.at(entry + 1));
         self.letters.range(start as usize..end as usize).map(Form)
+    }
+
+    /// Whether more than stray words of the training text have tones, judged by a sample.
+    pub fn has_tones(&self, orthography: &Orthography) -> bool {
+        let sample = (0..self.counts.len()).step_by(self.counts.len() / 512 + 1);
+        let is_tone = |form| !(orthography.marks(form) & orthography.tones()).is_empty();
+        let toned = sample.clone().filter(|&entry| self.spelling(entry).any(is_tone));
+        5 * toned.count() > sample.count()
     }
 
     /// How often the training text has this spelling, with each source counted by its weight.
@@ -73,68 +89,4 @@ impl Lexicon {
 fn entries(slot: u32) -> Range<usize> {
     let first = (slot >> COUNT_BITS) as usize;
     first..first + (slot % (1 << COUNT_BITS)) as usize
-}
-
-#[cfg(feature = "train")]
-impl Lexicon {
-    /// A spelling with a smaller share of its word's occurrences is a slip.
-    const RAREST_SHARE: f32 = 0.002;
-
-    /// Counts the spellings of passages, each with its weight. A spelling that only `guessed` has,
-    /// and only once, is left out.
-    pub fn count_in<'a>(
-        marked: impl Iterator<Item = (&'a crate::engine::Passage, f32)>,
-        guessed: impl Iterator<Item = (&'a crate::engine::Passage, f32)>,
-    ) -> Self {
-        let mut tally = foldhash::HashMap::<(u64, &[Form]), (f32, bool)>::default();
-        for ((passage, weight), is_sure) in
-            marked.map(|p| (p, true)).chain(guessed.map(|p| (p, false)))
-        {
-            for (item, letters) in passage.items.iter().zip(passage.letters.iter()) {
-                if !letters.is_empty() {
-                    let again = |known: &mut (f32, bool)| *known = (known.0 + weight, true);
-                    tally.entry((item.key, letters)).and_modify(again).or_insert((weight, is_sure));
-                }
-            }
-        }
-        let sure = tally.into_iter().filter(|&(_, (_, is_sure))| is_sure);
-        let mut tally: Vec<_> =
-            sure.map(|((key, spelling), (count, _))| (key, count, spelling)).collect();
-        tally.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)).then(a.2.cmp(b.2)));
-
-        let words = tally.chunk_by(|a, b| a.0 == b.0);
-        let mut slots = vec![0; words.clone().count() * 3 / 2 + 1];
-        let (mut bounds, mut letters, mut counts) = (vec![0], Vec::new(), Vec::new());
-        for word in words {
-            let floor = Self::RAREST_SHARE * word.iter().map(|entry| entry.1).sum::<f32>();
-            let kept =
-                word.partition_point(|entry| entry.1 >= floor).clamp(1, (1 << COUNT_BITS) - 1);
-            let free = hash::probe(word[0].0, slots.len()).find(|&slot| slots[slot] == 0);
-            slots[free.expect("a third of the slots stay free")] =
-                (counts.len() << COUNT_BITS | kept) as u32;
-            for (_, count, spelling) in &word[..kept] {
-                letters.extend(spelling.iter().map(|form| form.0));
-                bounds.push(letters.len() as u32);
-                counts.push(*count);
-            }
-        }
-        Self {
-            slots: slots.into_iter().collect(),
-            bounds: bounds.into_iter().collect(),
-            letters: letters.into_iter().collect(),
-            counts: counts.into_iter().collect(),
-        }
-    }
-
-    /// The number of spellings.
-    pub fn len(&self) -> usize {
-        self.counts.len()
-    }
-
-    pub fn store(&self, archive: &mut Archive) {
-        archive.put_array("lexicon.slots", &self.slots);
-        archive.put_array("lexicon.bounds", &self.bounds);
-        archive.put_array("lexicon.letters", &self.letters);
-        archive.put_array("lexicon.counts", &self.counts);
-    }
 }

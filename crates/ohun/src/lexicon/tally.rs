@@ -1,0 +1,110 @@
+//! Counts spellings, and makes a lexicon of them.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use ohun_store::Archive;
+use ohun_text::{Form, Orthography};
+
+use super::{COUNT_BITS, Lexicon};
+use crate::engine::{Passage, bare_key};
+use crate::hash;
+
+/// A spelling with a smaller share of its word's occurrences is a slip.
+const RAREST_SHARE: f32 = 0.002;
+/// Each word of a house's own text counts as this many of the text that its model learnt from.
+const HOUSE_WEIGHT: f32 = 3.0;
+/// A stored spelling that a house's text should have had this many times more often than it has,
+/// and this often at least, is against its style. Counts alone would never outweigh the trigram.
+const SHUNNED: f32 = 12.0;
+
+/// The count of each spelling, by its bare word's hash and its letters.
+pub(crate) struct Tally(BTreeMap<(u64, Vec<Form>), f32>);
+
+impl Tally {
+    /// Counts the spellings of passages, each with its weight. A spelling that only `guessed` has,
+    /// and only once, is left out.
+    pub fn new<'a>(
+        marked: impl Iterator<Item = (&'a Passage, f32)>,
+        guessed: impl Iterator<Item = (&'a Passage, f32)>,
+    ) -> Self {
+        let mut tally = HashMap::<(u64, &[Form]), (f32, bool)>::default();
+        for ((passage, weight), is_sure) in
+            marked.map(|p| (p, true)).chain(guessed.map(|p| (p, false)))
+        {
+            for token in passage.open_tokens() {
+                let word = (passage.items[token].key, passage.letters(token));
+                let again = |known: &mut (f32, bool)| *known = (known.0 + weight, true);
+                tally.entry(word).and_modify(again).or_insert((weight, is_sure));
+            }
+        }
+        let sure = tally.into_iter().filter(|&(_, (_, is_sure))| is_sure);
+        Self(sure.map(|((key, spelling), (count, _))| ((key, spelling.to_vec()), count)).collect())
+    }
+
+    /// Makes these counts, which are of a house's own text, part of a stored lexicon's.
+    pub fn add_to(&mut self, orthography: &Orthography, lexicon: &Lexicon) {
+        let mut stored = BTreeMap::new();
+        for entry in 0..lexicon.len() {
+            let spelling: Vec<_> = lexicon.spelling(entry).collect();
+            stored.insert((bare_key(orthography, &spelling), spelling), lexicon.count(entry));
+        }
+        let [own_totals, stored_totals] = [&self.0, &stored].map(|counts| {
+            let mut totals = HashMap::<u64, f32>::default();
+            counts.iter().for_each(|(&(key, _), count)| *totals.entry(key).or_default() += count);
+            totals
+        });
+        stored.retain(|word, count| {
+            let expected =
+                own_totals.get(&word.0).unwrap_or(&0.0) * *count / stored_totals[&word.0];
+            expected < SHUNNED || SHUNNED * self.0.get(word).unwrap_or(&0.0) >= expected
+        });
+        self.0.values_mut().for_each(|count| *count *= HOUSE_WEIGHT);
+        stored.into_iter().for_each(|(word, count)| *self.0.entry(word).or_default() += count);
+    }
+
+    /// The lexicon of the words that count for more than `floor`.
+    pub fn lexicon(&self, floor: f32) -> Lexicon {
+        let mut tally: Vec<_> =
+            self.0.iter().map(|((key, spelling), &count)| (*key, count, spelling)).collect();
+        tally.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)).then(a.2.cmp(b.2)));
+
+        let total = |word: &[(u64, f32, _)]| word.iter().map(|entry| entry.1).sum::<f32>();
+        let words = tally.chunk_by(|a, b| a.0 == b.0).filter(|word| total(word) > floor);
+        let mut slots = vec![0; words.clone().count() * 3 / 2 + 1];
+        let (mut bounds, mut letters, mut counts) = (vec![0], Vec::new(), Vec::new());
+        for word in words {
+            let floor = RAREST_SHARE * total(word);
+            let kept =
+                word.partition_point(|entry| entry.1 >= floor).clamp(1, (1 << COUNT_BITS) - 1);
+            let free = hash::probe(word[0].0, slots.len()).find(|&slot| slots[slot] == 0);
+            slots[free.expect("a third of the slots stay free")] =
+                (counts.len() << COUNT_BITS | kept) as u32;
+            for (_, count, spelling) in &word[..kept] {
+                letters.extend(spelling.iter().map(|form| form.0));
+                bounds.push(letters.len() as u32);
+                counts.push(*count);
+            }
+        }
+        Lexicon {
+            slots: slots.into_iter().collect(),
+            bounds: bounds.into_iter().collect(),
+            letters: letters.into_iter().collect(),
+            counts: counts.into_iter().collect(),
+        }
+    }
+}
+
+impl Lexicon {
+    /// The number of spellings.
+    pub fn len(&self) -> usize {
+        self.counts.len()
+    }
+
+    pub fn store(&self, archive: &mut Archive) {
+        archive.put_array("lexicon.slots", &self.slots);
+        archive.put_array("lexicon.bounds", &self.bounds);
+        archive.put_array("lexicon.letters", &self.letters);
+        archive.put_array("lexicon.counts", &self.counts);
+    }
+}

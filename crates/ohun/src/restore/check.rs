@@ -1,0 +1,191 @@
+//! Finds the marks of a marked text that are missing, impossible or probably wrong.
+//!
+//! Each window is read twice. As it is typed, it shows what restoring would add. With its marks
+//! hidden, it shows what the engine expects each word to be, which Bayes' rule then weighs against
+//! the writer's own spelling.
+
+use std::fmt;
+use std::ops::Range;
+
+use ohun_text::{Form, Marks, Strip, TokenKind, Window};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::choose::{Choices, FAINTEST};
+use super::trust::right_if_unknown;
+use super::{Alternative, Restorer};
+use crate::batch::{batches, blocks};
+use crate::engine::{Item, Passage};
+
+/// The odds that a writer puts one particular wrong spelling for the right one. They were set on
+/// Yorùbá dev text, of which they flag about 4%.
+const SLIP: f32 = 0.042;
+/// What a house spelling is worth against marks that were typed: a finding, and never a fix.
+const HOUSE_DOUBT: f32 = 0.5;
+
+/// What is amiss with a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Fault {
+    /// It lacks marks.
+    Missing,
+    /// It has a mark where the orthography has none.
+    Impossible,
+    /// Its marks are probably not those that it should have.
+    Wrong,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Missing => "missing",
+            Self::Impossible => "impossible",
+            Self::Wrong => "wrong",
+        })
+    }
+}
+
+/// A word whose marks are in doubt.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The word's bytes in the text.
+    #[serde(skip)]
+    pub bytes: Range<usize>,
+    /// The word as it is.
+    pub word: String,
+    /// What is amiss.
+    pub kind: Fault,
+    /// Other spellings, likeliest first.
+    pub suggestions: Vec<Alternative>,
+}
+
+impl Finding {
+    /// The first suggestion, if it has this probability.
+    pub fn fix(&self, min_confidence: f32) -> Option<&str> {
+        let first = self.suggestions.first().filter(|first| first.confidence >= min_confidence);
+        first.map(|first| first.output.as_str())
+    }
+}
+
+impl Restorer {
+    /// The words of marked `text` whose marks are in doubt, in order.
+    ///
+    /// ```
+    /// let findings = ohun::Restorer::builtin("yor")?.check("Àwọn òmò náà ti lọ sí ilé");
+    /// assert_eq!((findings[0].word.as_str(), findings[0].fix(0.5)), ("òmò", Some("ọmọ")));
+    /// # Ok::<(), ohun::Error>(())
+    /// ```
+    pub fn check(&self, text: &str) -> Vec<Finding> {
+        let orthography = self.orthography();
+        let judges_tones = !self.options.dots_only && self.engine.knows_tones();
+        let shown =
+            orthography.shapes() | if judges_tones { Marks::NONE } else { orthography.tones() };
+        let check = |batch: &[Window]| -> Vec<_> {
+            let read = |window: &Window| Passage::read(orthography, &window.text, &window.tokens);
+            let typed = self.choose(batch.iter().map(|window| (window, read(window))));
+            let hidden =
+                self.choose(typed.iter().map(|typed| (typed.window, self.hide(typed, shown))));
+            let readings = typed.iter().zip(&hidden);
+            readings
+                .map(|(typed, hidden)| Readings { restorer: self, typed, hidden }.findings())
+                .collect()
+        };
+
+        let (mut findings, mut answered) = (Vec::new(), 0);
+        for (_, windows) in blocks(&[text]) {
+            let found: Vec<_> =
+                batches(&windows, |w| w.tokens.len()).flat_map_iter(check).collect();
+            for (window, found) in windows.iter().zip(found) {
+                let origin = answered - window.own.start;
+                findings.extend(found.into_iter().map(|finding| Finding {
+                    bytes: origin + finding.bytes.start..origin + finding.bytes.end,
+                    ..finding
+                }));
+                answered += window.own.len();
+            }
+        }
+        findings
+    }
+
+    /// The passage with only the `shown` marks. Words whose marks are impossible gain letters.
+    fn hide(&self, Choices { window, passage, .. }: &Choices<'_>, shown: Marks) -> Passage {
+        let (orthography, mut hidden) = (self.orthography(), Passage::default());
+        for (token, &item) in passage.items().iter().enumerate() {
+            let hide = |&form: &Form| orthography.without(form, Marks::ALL.without(shown));
+            let mut letters: Vec<_> = passage.letters(token).iter().map(hide).collect();
+            let word = window.token(token);
+            if item.kind == TokenKind::Word && !word.is_ascii() && letters.is_empty() {
+                orthography.spell(&orthography.strip(word, Strip::Marks), &mut letters);
+            }
+            hidden.push(orthography, Item { pinned: false, ..item }, &letters);
+        }
+        hidden
+    }
+}
+
+/// One window, as it is typed and with its marks hidden.
+struct Readings<'a> {
+    restorer: &'a Restorer,
+    typed: &'a Choices<'a>,
+    hidden: &'a Choices<'a>,
+}
+
+impl Readings<'_> {
+    fn findings(&self) -> Vec<Finding> {
+        let window = self.typed.window;
+        let finding = |token: usize| {
+            let (kind, mut spellings) = self.judge(token)?;
+            spellings.sort_by(|a, b| b.1.total_cmp(&a.1));
+            let suggest = |(spelling, weight): (&[Form], f32)| {
+                let mut output = String::new();
+                self.restorer.orthography().write(spelling, window.token(token), &mut output);
+                Alternative::new(output, weight)
+            };
+            let likely = spellings.into_iter().filter(|&(_, weight)| weight >= FAINTEST);
+            Some(Finding {
+                bytes: window.tokens[token].bytes.clone(),
+                word: window.token(token).to_owned(),
+                kind,
+                suggestions: likely.map(suggest).collect(),
+            })
+        };
+        window.core.clone().filter_map(finding).collect()
+    }
+
+    /// What is amiss with a token, and the probabilities of its other spellings.
+    fn judge(&self, token: usize) -> Option<(Fault, Vec<(&[Form], f32)>)> {
+        let (orthography, typed) = (self.restorer.orthography(), self.typed.passage.letters(token));
+        let is_house = !self.hidden.passage.is_open(token);
+        let foreign = self.hidden.candidates.foreign(token);
+        let would_gain = self.typed.best(token) != 0;
+        let missing =
+            || would_gain.then(|| (Fault::Missing, self.typed.spellings(token).skip(1).collect()));
+        if self.hidden.passage.letters(token).is_empty() || self.hidden.is_untouchable(token) {
+            return None;
+        }
+        let mut expected: Vec<_> = self.hidden.spellings(token).collect();
+        if typed.is_empty() {
+            return (foreign < 0.5).then_some((Fault::Impossible, expected));
+        }
+
+        // A foreign word is right with whatever marks it has.
+        let total = expected.iter().map(|(_, weight)| weight).sum::<f32>();
+        expected[0].1 = (expected[0].1 - foreign).max(0.0);
+        let agrees = |&mut (spelling, _): &mut (&[Form], f32)| {
+            spelling == typed || would_gain && orthography.completes_word(typed, spelling)
+        };
+        let agreed: f32 = expected.extract_if(.., agrees).map(|(_, weight)| weight).sum();
+        let right = agreed + foreign + right_if_unknown(total);
+        let wrong = SLIP * expected.iter().map(|(_, weight)| weight).sum::<f32>();
+        if right >= wrong {
+            return missing();
+        }
+        let scale = if is_house { HOUSE_DOUBT } else { SLIP / (right + wrong) };
+        expected.iter_mut().for_each(|(_, weight)| *weight *= scale);
+        let (best, _) = expected.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let only_adds = orthography.completes_word(typed, best);
+        Some((if only_adds { Fault::Missing } else { Fault::Wrong }, expected))
+    }
+}
