@@ -1,0 +1,46 @@
+//! Reads a request's body, within the limits and only if the queue has room for it.
+
+use std::time::Duration;
+
+use axum::body::{Body, Bytes, HttpBody};
+use axum::http::StatusCode;
+use http_body_util::BodyExt;
+use tokio::time::timeout;
+
+use crate::queue::{Queue, Ticket};
+use crate::refusal::Refusal;
+
+pub async fn read(
+    queue: &Queue,
+    mut body: Body,
+    is_document: bool,
+) -> Result<(Bytes, Ticket), Refusal> {
+    let patience = queue.limits().patience;
+    let Ok(read) = timeout(patience, admit(queue, &mut body, is_document)).await else {
+        let message = format!("the body did not arrive within {} seconds", patience.as_secs());
+        return Err(Refusal(StatusCode::REQUEST_TIMEOUT, message));
+    };
+    read.inspect_err(|_| discard(body, patience))
+}
+
+async fn admit(
+    queue: &Queue,
+    body: &mut Body,
+    is_document: bool,
+) -> Result<(Bytes, Ticket), Refusal> {
+    let declared = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
+    let mut ticket = queue.ticket(declared, is_document)?;
+    let mut bytes = Vec::with_capacity(declared);
+    while let Some(frame) = body.frame().await {
+        let frame = frame.map_err(|error| Refusal::bad(format!("the body is broken: {error}")))?;
+        let data = frame.into_data().unwrap_or_default();
+        queue.extend(&mut ticket, bytes.len() + data.len())?;
+        bytes.extend_from_slice(&data);
+    }
+    Ok((bytes.into(), ticket))
+}
+
+/// A client that is still sending would get a reset in place of its refusal, were the rest unread.
+fn discard(mut body: Body, patience: Duration) {
+    tokio::spawn(timeout(patience, async move { while let Some(Ok(_)) = body.frame().await {} }));
+}
