@@ -13,7 +13,7 @@ const BUFFER: usize = 1 << 16;
 
 #[derive(clap::Args)]
 pub struct Files {
-    /// Text files, in UTF-8 or in UTF-16 with a byte order mark [default: standard input]
+    /// What to read. Text is in UTF-8, or in UTF-16 with a byte order mark [default: standard input]
     #[arg(value_name = "FILE")]
     pub inputs: Vec<PathBuf>,
     /// Write to this file, which may be the input. It is replaced only if all goes well
@@ -35,22 +35,35 @@ impl Files {
         })
     }
 
-    pub fn is_standard_output(&self) -> bool {
-        self.output.as_ref().is_none_or(|path| path == "-")
+    /// The file or folder that is written, unless it is standard output.
+    pub fn output(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|&path| path != "-")
     }
 
     /// Lets `write` fill the output.
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-        let Some(path) = self.output.as_deref().filter(|_| !self.is_standard_output()) else {
-            let mut out = BufWriter::with_capacity(BUFFER, io::stdout());
-            write(&mut out)?;
-            return Ok(out.flush().map_err(Error::Write)?);
-        };
-        let mut out = BufWriter::with_capacity(BUFFER, create(path)?);
-        write(&mut out)?;
-        let file = out.into_inner().map_err(IntoInnerError::into_error);
-        file.and_then(AtomicFile::commit).with_context(|| cannot_write(path))
+        match self.output() {
+            Some(path) => replace(path, |out| write(out).map(|()| true)),
+            None => print(write),
+        }
     }
+}
+
+/// Lets `write` fill standard output.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(BUFFER, io::stdout());
+    write(&mut out)?;
+    Ok(out.flush().map_err(Error::Write)?)
+}
+
+/// Lets `write` fill a file, which takes the place of `path` if `write` says that it should.
+pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<bool>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(BUFFER, create(path)?);
+    if !write(&mut out)? {
+        return Ok(());
+    }
+    let file = out.into_inner().map_err(IntoInnerError::into_error);
+    file.and_then(AtomicFile::commit).with_context(|| cannot_write(path))
 }
 
 /// Makes sure, before time is spent, that `out` can be written and is none of `inputs`.

@@ -2,12 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use ohun::Model;
 use ohun::text::Orthography;
-
-/// The ISO 639 code for a language that is not named.
-const UNNAMED: &str = "und";
 
 #[derive(clap::Args)]
 pub struct Language {
@@ -29,29 +26,24 @@ impl Language {
 
     /// Like [`orthography`](Self::orthography), for work that can do without one.
     pub fn orthography_or_generic(&self) -> Result<Orthography> {
-        Ok(Orthography::find_or_generic(self.lang.as_deref().unwrap_or(UNNAMED))?)
+        Ok(Orthography::find_or_generic(self.lang.as_deref().unwrap_or(Orthography::UNNAMED))?)
     }
 
     /// The model at `path`, which must be of this language if one was given, or the built-in one.
     pub fn model(&self, path: Option<&Path>) -> Result<Model> {
         let Some(path) = path else { return Ok(Model::builtin(self.name()?)?) };
-        self.check(Model::open(path)?, &path.display().to_string())
+        self.check(Model::open(path)?)
+    }
+
+    /// The model that `--from` names: a built-in one, or a file.
+    pub fn base(&self, name: &str) -> Result<Model> {
+        let is_file = Path::new(name).is_file() || name.contains(['.', '/', '\\']);
+        self.check(if is_file { Model::open(name)? } else { Model::builtin(name)? })
     }
 
     /// `model`, unless it is of another language than the one that was given.
-    pub fn check(&self, model: Model, name: &str) -> Result<Model> {
-        let trained = model.orthography();
-        if self.lang.as_ref().is_some_and(|lang| !trained.is_called(lang))
-            && trained.code() != UNNAMED
-        {
-            let asked = self.orthography_or_generic()?;
-            ensure!(
-                asked.code() == trained.code(),
-                "{name} is a model of {}, not {}",
-                trained.name(),
-                asked.name()
-            );
-        }
+    fn check(&self, model: Model) -> Result<Model> {
+        self.lang.iter().try_for_each(|lang| model.check_language(lang))?;
         Ok(model)
     }
 }

@@ -1,7 +1,9 @@
 //! The `ohun` command line: arguments and files in, results out.
 
 mod commands;
+mod diff;
 mod files;
+mod inputs;
 mod language;
 mod options;
 mod progress;
@@ -11,11 +13,14 @@ use std::ffi::OsString;
 use std::io;
 
 use clap::Parser;
+use ohun::text::Error::Write;
 
 use commands::Command;
 
 /// The exit code of every failure, as it is of clap's usage errors.
 const FAILURE: u8 = 2;
+/// The exit code of a check that worked and found something.
+const FINDINGS: u8 = 1;
 
 /// Restores the marks of languages that people type without them, and tags their text.
 #[derive(Parser)]
@@ -52,10 +57,16 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 
 /// Whether the output is a pipe whose reader has seen enough, as `head` does.
 fn reader_has_left(error: &anyhow::Error) -> bool {
-    use ohun::text::Error::Write;
-    let cause = match (error.downcast_ref(), error.downcast_ref()) {
-        (Some(ohun::Error::Text(Write(cause))), _) | (_, Some(Write(cause))) => Some(cause),
-        _ => error.downcast_ref::<io::Error>(),
-    };
+    let cause = write_failure(error).or_else(|| error.downcast_ref());
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Why the output could not be written, if that is the error.
+fn write_failure(error: &anyhow::Error) -> Option<&io::Error> {
+    match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
+        (Some(Write(cause)), ..)
+        | (_, Some(ohun::Error::Text(Write(cause))), _)
+        | (.., Some(ohun_document::Error::Text(Write(cause)))) => Some(cause),
+        _ => None,
+    }
 }

@@ -1,11 +1,13 @@
 //! Options that several commands have.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use ohun::text::Task;
+use anyhow::{Result, anyhow};
+use ohun::text::{Task, TextReader};
+use ohun::{Options, Restorer};
 use ohun_corpus::TaggedFile;
 
+use crate::language::Language;
 use crate::progress::say;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -39,4 +41,36 @@ impl TaggedFiles {
         file.notes.iter().for_each(say);
         Ok(file)
     }
+}
+
+/// What makes a restorer.
+#[derive(clap::Args)]
+pub struct RestorerOptions {
+    #[command(flatten)]
+    language: Language,
+    /// A model file to use instead of the language's built-in model
+    #[arg(short, long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// A house lexicon: on each line, a spelling or a phrase that wins over the model or, after !,
+    /// a word never to touch
+    #[arg(long, value_name = "FILE")]
+    lexicon: Option<PathBuf>,
+    /// Deal with the dots, and any other marks that are not tones, and leave the tones alone
+    #[arg(long)]
+    dots_only: bool,
+}
+
+impl RestorerOptions {
+    pub fn restorer(&self, options: Options) -> Result<Restorer> {
+        let restorer = Restorer::new(&self.language.model(self.model.as_deref())?)?;
+        let restorer = restorer.with_options(Options { dots_only: self.dots_only, ..options })?;
+        let Some(path) = &self.lexicon else { return Ok(restorer) };
+        let lexicon = TextReader::open(path)?.into_string()?;
+        restorer.with_lexicon(&lexicon).map_err(|error| anyhow!("{}, {error}", path.display()))
+    }
+}
+
+pub fn parse_confidence(text: &str) -> Result<f32, &'static str> {
+    let confidence = text.parse().ok().filter(|confidence| (0.0..=1.0).contains(confidence));
+    confidence.ok_or("expected a probability from 0 to 1, such as 0.9")
 }

@@ -9,12 +9,9 @@ use ohun::text::Task;
 use ohun_corpus::{Checked, Finding, Shared};
 use ohun_score::{Agreement, agreement};
 
-use crate::files;
 use crate::language::Language;
 use crate::options::{TaggedFiles, TaskName};
-
-/// The exit code that tells findings from failure.
-const FINDINGS: u8 = 1;
+use crate::{FINDINGS, files};
 
 #[derive(clap::Args)]
 #[command(

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod check;
 mod data;
 mod eval;
 mod models;
@@ -7,6 +8,7 @@ mod restore;
 mod rewrite;
 mod run;
 mod score;
+mod serve;
 mod tag;
 mod train_restorer;
 mod train_tagger;
@@ -17,8 +19,12 @@ use anyhow::Result;
 pub enum Command {
     /// Put the marks back in text
     Restore(restore::Restore),
+    /// List the marks of marked text that are missing, impossible or probably wrong
+    Check(check::Check),
     /// Find names and parts of speech
     Tag(tag::Tag),
+    /// Run the HTTP service and the review page
+    Serve(serve::Serve),
     /// Remove marks
     Strip(rewrite::Strip),
     /// Give each marked letter one encoding
@@ -67,7 +73,9 @@ impl Command {
     pub fn run(self) -> Result<u8> {
         match self {
             Self::Restore(command) => command.run()?,
+            Self::Check(command) => return command.run(),
             Self::Tag(command) => command.run()?,
+            Self::Serve(command) => command.run()?,
             Self::Strip(command) => command.run()?,
             Self::Normalize(command) => command.run()?,
             Self::Score(Score::Marks(command)) => command.run()?,

@@ -1,66 +1,178 @@
 //! `ohun restore`.
 
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf, is_separator};
 
-use anyhow::{Result, ensure};
-use ohun::text::TextWriter;
-use ohun::{Pin, Restorer};
+use anyhow::{Context, Result, bail, ensure};
+use ohun::text::{Error, TextWriter};
+use ohun::{Options, Pin, Restorer};
+use ohun_document::Document;
+use rayon::prelude::*;
 
-use crate::files::Files;
-use crate::language::Language;
+use crate::diff::write_diff;
+use crate::files::{self, Files};
+use crate::inputs::{Documents, Input, format_parser, settle};
+use crate::options::{RestorerOptions, parse_confidence};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  ohun restore --lang yor story.txt -o story-marked.txt")]
+#[command(after_help = "Examples:
+  ohun restore --lang yor story.docx -o story-marked.docx
+  ohun restore --lang ara --in-place subtitles/
+  ohun restore --lang ibo --column text --diff posts.csv")]
 pub struct Restore {
     #[command(flatten)]
-    language: Language,
-    /// A model file to use instead of the language's built-in model
-    #[arg(short, long, value_name = "FILE")]
-    model: Option<PathBuf>,
+    restorer: RestorerOptions,
     #[command(flatten)]
     files: Files,
-    /// What to write
-    #[arg(short, long, value_enum, default_value_t)]
-    format: Format,
-    /// Add the dots, and any other marks that are not tones, but no tones
-    #[arg(long)]
-    dots_only: bool,
-    /// Keep a span as it is typed, and fit its neighbours to it. Lines count from 1, and START and
-    /// END are offsets as in the JSON. May be repeated
+    /// What to write [default: text]
+    #[arg(short, long, value_enum)]
+    format: Option<Format>,
+    /// Replace each file with its restored form
+    #[arg(short, long, conflicts_with_all = ["output", "diff", "syllables"])]
+    in_place: bool,
+    /// Show what would change, as a unified diff
+    #[arg(long, conflicts_with = "syllables")]
+    diff: bool,
+    /// Leave a word as it is typed unless some spelling has this probability
+    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = parse_confidence)]
+    min_confidence: f32,
+    /// Keep a span of plain text as it is typed, and fit its neighbours to it. Lines count from 1,
+    /// and START and END are offsets as in the JSON. May be repeated
     #[arg(long, value_name = "LINE:START-END", value_parser = parse_pin)]
+    #[arg(conflicts_with_all = ["in_place", "diff"])]
     pin: Vec<Pin>,
+    /// Arabic: leave the last letter of each word without a vowel
+    #[arg(long)]
+    no_case_endings: bool,
+    /// Arabic: give a word before a stop the form that it is spoken in there
+    #[arg(long)]
+    pausal: bool,
+    /// Yorùbá: write JSON Lines that also have each word's syllables and their tones
+    #[arg(long)]
+    syllables: bool,
+    #[command(flatten)]
+    documents: Documents,
+    /// What the input is [default: what its name says, or else text]
+    #[arg(long, value_name = "FORMAT", value_parser = format_parser())]
+    input_format: Option<ohun_document::Format>,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
-    /// The text, with nothing changed but its marks
-    #[default]
+    /// The input, with nothing changed but the marks of its running text
     Text,
-    /// One JSON object a line, with each word's offsets, confidence and alternatives
+    /// One JSON object for each line or paragraph, with each word's offsets, confidence and
+    /// alternatives
     Jsonl,
 }
 
 impl Restore {
     pub fn run(self) -> Result<()> {
-        ensure!(self.pin.is_empty() || self.files.inputs.len() < 2, "--pin needs a single input");
-        let restorer = Restorer::new(&self.language.model(self.model.as_deref())?)?;
-        let restorer = if self.dots_only { restorer.dots_only() } else { restorer };
-        self.files.write(|mut out| {
-            let mut inputs = self.files.readers();
-            match self.format {
-                Format::Text => {
-                    let mut out = TextWriter::new(out);
-                    inputs
-                        .try_for_each(|input| restorer.stream_text(input?, &mut out, &self.pin))?;
-                }
-                Format::Jsonl => {
-                    inputs
-                        .try_for_each(|input| restorer.stream_jsonl(input?, &mut out, &self.pin))?;
-                }
+        let Self { min_confidence, no_case_endings, pausal, syllables, .. } = self;
+        let as_json = self.format.map_or(syllables, |format| format == Format::Jsonl);
+        ensure!(as_json || !syllables, "--syllables needs --format jsonl");
+        ensure!(
+            !as_json || !(self.in_place || self.diff),
+            "--in-place and --diff do not write JSON"
+        );
+        let options =
+            Options { min_confidence, no_case_endings, pausal, syllables, ..Options::default() };
+        let restorer = self.restorer.restorer(options)?;
+
+        let out = self.files.output();
+        let inputs = self.documents.find(&self.files.inputs, self.input_format, out)?;
+        let is_one_text = matches!(&inputs[..], [input] if input.is_plain());
+        ensure!(self.pin.is_empty() || is_one_text, "--pin needs a single input of plain text");
+        let job = Job { restorer, pins: &self.pin };
+        let has_folder = self.files.inputs.iter().any(|path| path.is_dir());
+        let is_folder = |out: &&Path| {
+            has_folder || out.is_dir() || out.to_string_lossy().ends_with(is_separator)
+        };
+
+        if as_json {
+            self.files
+                .write(|mut out| settle(inputs.iter().map(|input| job.write_json(input, &mut out))))
+        } else if self.diff {
+            self.files
+                .write(|mut out| settle(inputs.iter().map(|input| job.write_diff(input, &mut out))))
+        } else if self.in_place {
+            job.write_files(&inputs, None)
+        } else if let Some(folder) = out.filter(is_folder) {
+            ensure!(self.pin.is_empty(), "--pin needs -o to be a file");
+            job.write_files(&inputs, Some(folder))
+        } else {
+            let has_word = inputs.iter().any(|input| input.format() == ohun_document::Format::Docx);
+            if has_folder || has_word && inputs.len() > 1 {
+                bail!("these files cannot be written as one; give --in-place, --diff or -o FOLDER");
             }
-            Ok(())
-        })
+            let is_shown = out.is_none() && io::stdout().is_terminal();
+            ensure!(!(has_word && is_shown), "a Word document needs -o FILE, --in-place or --diff");
+            self.files.write(|out| {
+                let mut out = TextWriter::new(out);
+                settle(inputs.iter().map(|input| job.stream(input, &mut out)))
+            })
+        }
+    }
+}
+
+struct Job<'a> {
+    restorer: Restorer,
+    pins: &'a [Pin],
+}
+
+impl Job<'_> {
+    /// Plain text needs no line to be held whole.
+    fn stream(&self, input: &Input, out: &mut TextWriter<impl Write>) -> Result<()> {
+        if input.is_plain() {
+            return Ok(self.restorer.stream_text(input.text()?, out, self.pins)?);
+        }
+        self.rewrite(input.document()?, out).map(drop)
+    }
+
+    /// Says whether anything changed.
+    fn rewrite(&self, document: Document<'_>, out: &mut TextWriter<impl Write>) -> Result<bool> {
+        Ok(document.rewrite(out, |part| self.restorer.restore(part.text()))?)
+    }
+
+    fn write_json(&self, input: &Input, out: &mut impl Write) -> Result<()> {
+        input.read_prose(|text| Ok(self.restorer.stream_jsonl(text, out, self.pins)?))
+    }
+
+    /// A file that is not UTF-8, such as a Word document, is compared by its paragraphs.
+    fn write_diff(&self, input: &Input, out: &mut impl Write) -> Result<()> {
+        let (old, mut new) = (input.bytes()?, Vec::new());
+        self.rewrite(input.document_of(&old[..])?, &mut TextWriter::new(&mut new))?;
+        let shown = |bytes: Vec<u8>| -> Result<String> {
+            String::from_utf8(bytes)
+                .or_else(|other| Ok(input.document_of(other.as_bytes())?.into_text()?))
+        };
+        Ok(write_diff(&input.name(), &shown(old)?, &shown(new)?, out).map_err(Error::Write)?)
+    }
+
+    /// Writes each input to its own file: in `folder`, or else in its own place.
+    fn write_files(&self, inputs: &[Input], folder: Option<&Path>) -> Result<()> {
+        let (mut names, mut targets) = (BTreeSet::new(), Vec::new());
+        for Input { path, relative, .. } in inputs {
+            let path = path.as_ref().context("standard input has no name to be saved under")?;
+            let target = folder.map_or_else(|| path.clone(), |folder| folder.join(relative));
+            let is_free = folder.is_none() || names.insert(relative);
+            ensure!(is_free, "two inputs would both be written to {}", target.display());
+            targets.push(target);
+        }
+        let write = |(input, target): (&Input, &PathBuf)| {
+            let document = input.document()?;
+            let parent = target.parent().filter(|_| folder.is_some());
+            parent
+                .map_or(Ok(()), fs::create_dir_all)
+                .with_context(|| files::cannot_write(target))?;
+            files::replace(target, |out| {
+                Ok(self.rewrite(document, &mut TextWriter::new(out))? || folder.is_some())
+            })
+        };
+        settle(inputs.par_iter().zip(&targets).map(write).collect::<Vec<_>>().into_iter())
     }
 }
 

@@ -4,11 +4,13 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
+use clap::builder::PossibleValuesParser;
 use ohun::Tagger;
 use ohun::text::{Error, TextReader};
 use ohun_corpus::{ConllReader, Dialect};
 
 use crate::files::Files;
+use crate::inputs::{Documents, settle};
 use crate::language::Language;
 use crate::options::TaskName;
 use crate::render::{Format, Renderer};
@@ -26,23 +28,16 @@ pub struct Tag {
     /// Do only this task [default: all that the model has]
     #[arg(long, value_enum)]
     task: Option<TaskName>,
-    /// What the input is
-    #[arg(long, value_enum, default_value_t)]
-    input_format: InputFormat,
-    /// What to write [default: the input's format]
+    /// What to write [default: text, or the input's format if that is conll or conllu]
     #[arg(short, long, value_enum)]
     format: Option<Format>,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum InputFormat {
-    /// Running text
-    #[default]
-    Text,
-    /// A token at the start of each line, and a blank line after each sentence
-    Conll,
-    /// CoNLL-U
-    Conllu,
+    #[command(flatten)]
+    documents: Documents,
+    /// What the input is [default: what its name says, or else text]. In conll, a token starts
+    /// each line and a blank line ends each sentence
+    #[arg(long, value_name = "FORMAT")]
+    #[arg(value_parser = PossibleValuesParser::new(ohun_document::Format::names().chain(["conll", "conllu"])))]
+    input_format: Option<String>,
 }
 
 impl Tag {
@@ -51,31 +46,37 @@ impl Tag {
         let tagger = self
             .task
             .map_or_else(|| Tagger::new(&model), |task| Tagger::for_task(&model, task.into()))?;
-        let (dialect, usual) = match self.input_format {
-            InputFormat::Text => (None, Format::Text),
-            InputFormat::Conll => (Some(Dialect::Conll), Format::Conll),
-            InputFormat::Conllu => (Some(Dialect::Conllu), Format::Conllu),
+        let (dialect, usual, input_format) = match self.input_format.as_deref() {
+            Some("conll") => (Some(Dialect::Conll), Format::Conll, Some(Default::default())),
+            Some("conllu") => (Some(Dialect::Conllu), Format::Conllu, Some(Default::default())),
+            name => (None, Format::Text, name.and_then(|name| name.parse().ok())),
         };
         let format = self.format.unwrap_or(usual);
-        let in_colour = self.files.is_standard_output()
+        let inputs = self.documents.find(&self.files.inputs, input_format, self.files.output())?;
+        let in_colour = self.files.output().is_none()
             && io::stdout().is_terminal()
             && std::env::var_os("NO_COLOR").is_none();
 
         self.files.write(|mut out| {
-            for input in self.files.readers() {
+            settle(inputs.iter().map(|input| {
                 let mut renderer = Renderer::new(format, &tagger, in_colour);
                 match (dialect, format) {
                     (Some(dialect), _) => {
-                        tag_columns(&tagger, input?, dialect, &mut renderer, &mut out)?
+                        tag_columns(&tagger, input.text()?, dialect, &mut renderer, &mut out)
                     }
-                    (None, Format::Jsonl) => tagger.stream_jsonl(input?, &mut out)?,
-                    (None, _) => tagger.stream(input?, |pieces| {
-                        pieces.into_iter().try_for_each(|piece| renderer.piece(piece, &mut out))?;
-                        out.flush()
-                    })?,
+                    (None, Format::Jsonl) => {
+                        input.read_prose(|text| Ok(tagger.stream_jsonl(text, &mut out)?))
+                    }
+                    (None, _) => input.read_prose(|text| {
+                        Ok(tagger.stream(text, |pieces| {
+                            pieces
+                                .into_iter()
+                                .try_for_each(|piece| renderer.piece(piece, &mut out))?;
+                            out.flush()
+                        })?)
+                    }),
                 }
-            }
-            Ok(())
+            }))
         })
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use ohun::Model;
 use ohun::text::read_lines;
 use ohun::train::{self, Checkpoints, CompactSettings, Corpus, NgramSettings, Role};
 
@@ -12,9 +13,9 @@ use crate::language::Language;
 use crate::progress::Meter;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  ohun train restorer --lang yor --train news.txt books.txt --out my.ohun"
-)]
+#[command(after_help = "Examples:
+  ohun train restorer --lang yor --train news.txt books.txt --out my.ohun
+  ohun train restorer --from yor --train corrected.txt --out house.ohun")]
 pub struct Restorer {
     #[command(flatten)]
     language: Language,
@@ -30,6 +31,9 @@ pub struct Restorer {
     /// The model file to write
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
+    /// Adapt a built-in model, such as yor, or a model file to the text, and keep its taggers
+    #[arg(long, value_name = "MODEL", conflicts_with = "engine")]
+    from: Option<String>,
     /// The kind of model
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
@@ -54,10 +58,10 @@ enum Engine {
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Options of --engine compact")]
 struct CompactOptions {
-    /// Passes over the text [default: 8, and up to 100 for a small corpus]
+    /// Passes over the text [default: 8, and up to 100 for a small corpus; 4 with --from]
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
-    /// The peak learning rate [default: 0.004]
+    /// The peak learning rate [default: 0.004; 0.0002 with --from]
     #[arg(long, value_name = "RATE")]
     learning_rate: Option<f32>,
     /// The time between checkpoints. Repeat a stopped command to resume it [default: 30]
@@ -93,7 +97,12 @@ impl Restorer {
             "--order, --smoothing and --unit need --engine ngram"
         );
         let CompactOptions { epochs, learning_rate, checkpoint_every } = self.compact;
-        let usual = CompactSettings::default();
+        let base = self.from.as_deref().map(|name| self.language.base(name)).transpose()?;
+        let usual = if base.is_some() {
+            CompactSettings::for_adapting()
+        } else {
+            CompactSettings::default()
+        };
         let settings = CompactSettings {
             epochs,
             seed: self.seed.unwrap_or(usual.seed),
@@ -103,10 +112,15 @@ impl Restorer {
         let mut checkpoints = Checkpoints::beside(&self.out);
         checkpoints.every = checkpoint_every.map_or(checkpoints.every, Duration::from_secs);
 
-        let (corpus, mut meter) = (self.corpus()?, Meter::new());
+        let (corpus, mut meter) = (self.corpus(base.as_ref())?, Meter::new());
         let mut report = |event| meter.show(event);
-        train::train_compact(&corpus, settings, Some(&checkpoints), &mut report)?
-            .save(&self.out)?;
+        let model = match &base {
+            Some(base) => {
+                train::adapt_compact(base, &corpus, settings, Some(&checkpoints), &mut report)
+            }
+            None => train::train_compact(&corpus, settings, Some(&checkpoints), &mut report),
+        };
+        model?.save(&self.out)?;
         Ok(checkpoints.remove()?)
     }
 
@@ -128,11 +142,14 @@ impl Restorer {
                 train::Unit::Word
             },
         };
-        Ok(train::train_ngram(&self.corpus()?, settings)?.save(&self.out)?)
+        Ok(train::train_ngram(&self.corpus(None)?, settings)?.save(&self.out)?)
     }
 
-    fn corpus(&self) -> Result<Corpus> {
-        let mut corpus = Corpus::new(self.language.orthography()?);
+    fn corpus(&self, base: Option<&Model>) -> Result<Corpus> {
+        let mut corpus = Corpus::new(match base {
+            Some(base) => base.orthography().clone(),
+            None => self.language.orthography()?,
+        });
         let texts =
             [(Role::Train, &self.train), (Role::Foreign, &self.foreign), (Role::Dev, &self.dev)];
         files::check_output(&self.out, texts.iter().flat_map(|(_, paths)| *paths))?;

@@ -1,6 +1,6 @@
 //! `ohun train tagger`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use ohun::Model;
@@ -72,7 +72,7 @@ impl Tagger {
             &self.out,
             [&self.train, &self.dev, &self.pretrain, &self.hints].into_iter().flatten(),
         )?;
-        let mut model = self.from.as_deref().map(|name| self.base(name)).transpose()?;
+        let mut model = self.from.as_deref().map(|name| self.language.base(name)).transpose()?;
         let corpus = self.corpus(model.as_ref())?;
 
         let mut used = Vec::new();
@@ -107,11 +107,6 @@ impl Tagger {
         }
         model.iter().try_for_each(|model| model.save(&self.out))?;
         Ok(used.iter().try_for_each(Checkpoints::remove)?)
-    }
-
-    fn base(&self, name: &str) -> Result<Model> {
-        let is_file = Path::new(name).is_file() || name.contains(['.', '/', '\\']);
-        self.language.check(if is_file { Model::open(name)? } else { Model::builtin(name)? }, name)
     }
 
     fn corpus(&self, base: Option<&Model>) -> Result<TaggedCorpus> {

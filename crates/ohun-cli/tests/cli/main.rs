@@ -1,5 +1,7 @@
 //! Runs the program as its users do.
 
+mod check;
+mod documents;
 mod recipes;
 mod restore;
 mod tag;
@@ -27,12 +29,17 @@ impl Desk {
     }
 
     fn with(self, name: &str, bytes: impl AsRef<[u8]>) -> Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), bytes).unwrap();
         self
     }
 
     fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap()
+    }
+
+    fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
     }
 
     fn files(&self) -> usize {

@@ -76,3 +76,25 @@ fn a_faulty_recipe_is_refused_before_it_runs() {
         assert!(!desk.path("out").exists());
     }
 }
+
+#[test]
+fn a_recipe_takes_some_lines_respells_them_and_passes_over_unfinished_words() {
+    let recipe = r#"
+        lang = "yor"
+        data = [{ set = "train", path = "marked.txt", lines = [3, 4] }]
+        [[step]]
+        do = "respell"
+        text = ["train"]
+        rules = [['s(í)', "ṣ$1"]]
+        [[step]]
+        do = "train-restorer"
+        model = "m"
+        train = ["train"]
+        unfinished = '^ọj'
+        ngram = {}
+    "#;
+    let desk = desk(recipe).with("broken.toml", recipe.replace("^ọj", "("));
+    desk.output("run recipe.toml --out out", "");
+    assert_eq!(desk.output("restore -m out/m.ohun", "awon naa si oja"), "àwọn naa ṣí oja");
+    desk.refuses("run broken.toml --out out", "unclosed group");
+}

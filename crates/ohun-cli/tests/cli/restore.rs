@@ -78,8 +78,9 @@ fn a_failure_replaces_nothing() {
         .with("good.txt", "awon\n")
         .with("bad.txt", b"awon\nil\xE9\n")
         .with("out.txt", "old");
-    desk.refuses("restore -l yor good.txt bad.txt -o out.txt", "bad.txt, line 2: not valid UTF-8");
-    desk.refuses("restore -l yor good.txt gone.txt -o out.txt", "cannot read gone.txt");
+    desk.refuses("restore -l yor bad.txt -o out.txt", "bad.txt, line 2: not valid UTF-8");
+    desk.refuses("restore -l yor gone.txt -o out.txt", "cannot read gone.txt");
+    assert_eq!(desk.run("restore -l yor good.txt bad.txt -o out.txt", "").status.code(), Some(2));
     desk.refuses("restore -l yor good.txt -o gone/out.txt", "cannot write gone/out.txt");
     assert_eq!((desk.read("out.txt"), desk.files()), (b"old".to_vec(), 3));
 }
@@ -92,7 +93,7 @@ fn a_wrong_language_lists_the_known_ones() {
         "restore --lang xx",
         "unknown language \"xx\"; the known ones are yor (Yorùbá), ibo",
     );
-    desk.refuses("restore --lang ara", "no built-in model for Arabic");
+    desk.refuses("restore --lang yor --pausal", "describes no pausal forms");
 }
 
 #[test]

@@ -1,0 +1,35 @@
+use serde_json::Value;
+
+use crate::Desk;
+
+const PAGE: &str = "<p>Àwọn ọmọ náà ti lọ sí ilé.\n<p>Àwọn <b>òmò</b> náà àti Zọ́rbâfọn ti lọ.\n";
+
+fn check(desk: &Desk, arguments: &str, input: &str) -> (Option<i32>, String) {
+    let output = desk.run(&format!("check -l yor {arguments}"), input);
+    (output.status.code(), String::from_utf8(output.stdout).unwrap())
+}
+
+#[test]
+fn the_exit_code_tells_findings_from_failure() {
+    let desk = Desk::new().with("a.html", PAGE);
+    assert_eq!(check(&desk, "", "Àwọn ọmọ náà ti lọ sí ilé."), (Some(0), String::new()));
+    let (code, list) = check(&desk, "a.html", "");
+    assert!(code == Some(1) && list.starts_with("a.html:2:12: wrong: òmò → ọmọ (0.9"), "{list}");
+    assert_eq!(check(&desk, "missing.txt a.html", ""), (Some(2), list));
+}
+
+#[test]
+fn a_fix_applies_the_confident_suggestions_and_lists_the_rest_where_they_now_are() {
+    let desk = Desk::new().with("a.html", PAGE);
+    let (code, list) = check(&desk, "a.html --fix -f jsonl", "");
+    assert_eq!((code, desk.text("a.html")), (Some(1), PAGE.replace("òmò", "ọmọ")));
+    let left: Value = serde_json::from_str(&list).unwrap();
+    assert_eq!(
+        (&left["kind"], &left["line"], &left["column"]),
+        (&"impossible".into(), &2.into(), &28.into())
+    );
+    assert_eq!(
+        check(&desk, "--fix", "Àwọn òmò náà ti lọ.\n"),
+        (Some(0), "Àwọn ọmọ náà ti lọ.\n".to_owned())
+    );
+}
