@@ -108,8 +108,8 @@ class Trial:
             percent([right for is_english, right in results if not is_english]),
         )
 
-    def confidence(self) -> tuple[float, float]:
-        """The percentage of words reported at 0.9 or more, and of those, the percentage right."""
+    def confidences(self) -> list[tuple[float, bool]]:
+        """Each word's confidence when it is restored from bare, and whether it is right."""
         command = [*self.command, "--format", "jsonl"]
         bare = run_filter(command, [self.reference.strip(line) for line in self.gold])
         results = []
@@ -118,11 +118,9 @@ class Trial:
                 json.loads(restored)["words"], json.loads(marked)["words"], strict=True
             ):
                 results.append(
-                    (word["confidence"] >= 0.9, self.reference.same(word["output"], gold["input"]))
+                    (word["confidence"], self.reference.same(word["output"], gold["input"]))
                 )
-        return percent([sure for sure, _ in results]), percent(
-            [right for sure, right in results if sure]
-        )
+        return results
 
 
 def flatten(plan: list[list[tuple[str, bool]]]) -> list[tuple[str, bool]]:

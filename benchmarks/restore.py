@@ -11,7 +11,7 @@ import time
 import unicodedata
 from collections.abc import Iterator
 
-from conditions import Reference, Trial
+from conditions import Reference, Trial, percent
 from harness import OHUN, Benchmark, Figure, ohun
 from timing import peak_megabytes, race
 
@@ -78,9 +78,13 @@ class Restoration(Benchmark):
         kept, rest = trial.spliced(english)
         yield Figure("English clause spliced in: its words unchanged", kept, least=97.0)
         yield Figure("English clause spliced in: Yorùbá points lost", bare - rest, most=1.0)
-        sure, right = trial.confidence()
+        words = sorted(trial.confidences(), key=lambda word: word[0])
+        sure = percent([confidence >= 0.9 for confidence, _ in words])
+        right = percent([is_right for confidence, is_right in words if confidence >= 0.9])
         yield Figure("Words with a confidence of 0.9 or more", sure, least=70.0)
         yield Figure("Of those, right", right, least=95.0)
+        errors = [rank < len(words) / 5 for rank, (_, right) in enumerate(words) if not right]
+        yield Figure("Errors in the least confident 20% of words", percent(errors), least=60.0)
 
     def languages(self) -> Iterator[Figure]:
         for language, typing, least in [

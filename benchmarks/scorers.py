@@ -61,6 +61,15 @@ class Scorers(Benchmark):
                 most=1e-5,
             )
 
+    def arabic(self) -> Iterator[Figure]:
+        reference = Reference(self.refscore, "ara")
+        for output in sorted(self.data.glob("published/marks/ara/*/*.txt")):
+            gold = self.data / f"text/ara/test/{output.parent.name}.txt"
+            ours = json.loads(ohun("score", "marks", "--lang", "ara", gold, output, "--json"))
+            theirs = reference.score(reference.read(gold), reference.read(output))
+            theirs |= {rate: theirs[rate] / 100 for rate in ("der", "der_marked", "wer")}
+            yield difference(output.stem, [ours[key] for key in theirs], [*theirs.values()])
+
     def tags(self) -> Iterator[Figure]:
         gold = self.data / "tagged/masakhaner2/ibo/test.txt"
         for folder in sorted((self.data / "published/ner/ibo").iterdir()):
@@ -115,4 +124,4 @@ class Scorers(Benchmark):
 
 
 if __name__ == "__main__":
-    sys.exit(Scorers.main(["marks", "tags", "corpora"]))
+    sys.exit(Scorers.main(["marks", "arabic", "tags", "corpora"]))

@@ -22,17 +22,21 @@ def race(commands: Mapping[str, Sequence[str]], text: Path, rounds: int) -> dict
     return {name: statistics.median(turn[name] for turn in times) for name in commands}
 
 
+def megabytes(process: int, field: str) -> float:
+    """A measure of a process's memory, or 0 once it has ended. Linux only."""
+    lines = Path(f"/proc/{process}/status").read_text().splitlines()
+    return sum(int(line.split()[1]) * 1024 / 1e6 for line in lines if line.startswith(field))
+
+
 def peak_megabytes(command: Sequence[str], text: Path) -> float:
     """The most memory that `command` holds while it works on `text`. Linux only."""
     with text.open("rb") as source:
         process = subprocess.Popen(command, stdin=source, stdout=subprocess.DEVNULL)
     # `ru_maxrss` would count this interpreter too, since the child starts as a copy of it.
-    peak = 0
+    peak = 0.0
     while os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None:
-        for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
-            if line.startswith("VmHWM:"):
-                peak = int(line.split()[1])
+        peak = max(peak, megabytes(process.pid, "VmHWM"))
         time.sleep(0.02)
     if process.wait() != 0:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return peak * 1024 / 1e6
+    return peak

@@ -51,7 +51,7 @@ class Restorer:
         self._native = _native.Restorer(self.model._native, self._settings)
 
     @overload
-    def restore(self, text: str) -> str: ...  # type: ignore[overload-overlap]
+    def restore(self, text: str) -> str: ...
     @overload
     def restore(self, text: Iterable[str]) -> list[str]: ...
     def restore(self, text: Iterable[str]) -> str | list[str]:
@@ -62,7 +62,7 @@ class Restorer:
     __call__ = restore
 
     @overload
-    def annotate(self, text: str, pins: Spans | None = None) -> Restoration: ...  # type: ignore[overload-overlap]
+    def annotate(self, text: str, pins: Spans | None = None) -> Restoration: ...
     @overload
     def annotate(
         self, text: Iterable[str], pins: Sequence[Spans] | None = None
@@ -83,7 +83,7 @@ class Restorer:
 
 
 @overload
-def restore(text: str, lang: str = "yor") -> str: ...  # type: ignore[overload-overlap]
+def restore(text: str, lang: str = "yor") -> str: ...
 @overload
 def restore(text: Iterable[str], lang: str = "yor") -> list[str]: ...
 def restore(text: Iterable[str], lang: str = "yor") -> str | list[str]:

@@ -35,7 +35,7 @@ class Tagger:
         self._native = _native.Tagger(self.model._native, self.task)
 
     @overload
-    def tag(self, text: str) -> Tagging: ...  # type: ignore[overload-overlap]
+    def tag(self, text: str) -> Tagging: ...
     @overload
     def tag(self, text: Iterable[str]) -> list[Tagging]: ...
     def tag(self, text: Iterable[str]) -> Tagging | list[Tagging]:
@@ -55,7 +55,7 @@ def _taggings(results: list[str]) -> list[Tagging]:
 
 
 @overload
-def tag(text: str, lang: str = "yor", *, task: Task | None = None) -> Tagging: ...  # type: ignore[overload-overlap]
+def tag(text: str, lang: str = "yor", *, task: Task | None = None) -> Tagging: ...
 @overload
 def tag(text: Iterable[str], lang: str = "yor", *, task: Task | None = None) -> list[Tagging]: ...
 def tag(

@@ -22,7 +22,7 @@ def _orthography(lang: Path) -> _native.Orthography:
 @overload
 def strip(
     text: str, lang: Path = "yor", *, tones_only: bool = False, plain: bool = False
-) -> str: ...  # type: ignore[overload-overlap]
+) -> str: ...
 @overload
 def strip(
     text: Iterable[str], lang: Path = "yor", *, tones_only: bool = False, plain: bool = False
@@ -36,7 +36,7 @@ def strip(
 
 
 @overload
-def normalize(text: str, lang: Path = "yor") -> str: ...  # type: ignore[overload-overlap]
+def normalize(text: str, lang: Path = "yor") -> str: ...
 @overload
 def normalize(text: Iterable[str], lang: Path = "yor") -> list[str]: ...
 def normalize(text: Iterable[str], lang: Path = "yor") -> str | list[str]:

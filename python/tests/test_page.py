@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 import ohun
 from conftest import BARE, MARKED, command
 
-DOUBTFUL = "Mo ri oko naa ni oja"
+DOUBTFUL = "O ra ogun ni oja"
 
 
 @pytest.fixture(scope="module")

@@ -6,9 +6,8 @@ use std::ops::Range;
 use ohun_text::clusters;
 
 /// How the source writes letters beyond ASCII.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Escape {
-    #[default]
     None,
     Html,
     Json,
@@ -26,8 +25,6 @@ struct Piece {
 pub(crate) struct Prose {
     pub text: String,
     pieces: Vec<Piece>,
-    /// Holds for the pieces that are added from now on.
-    pub escape: Escape,
     /// Whether a space is due before more text.
     has_gap: bool,
 }
@@ -43,7 +40,7 @@ impl Prose {
         }
         let start = self.text.len();
         self.text.push_str(text);
-        self.pieces.push(Piece { text: start..self.text.len(), source, escape: self.escape });
+        self.pieces.push(Piece { text: start..self.text.len(), source, escape: Escape::None });
     }
 
     /// Adds what an escape of the source stands for.
@@ -69,6 +66,12 @@ impl Prose {
             }
             at += line.len();
         }
+    }
+
+    /// Says how the source writes the text from this byte of it to here.
+    pub fn escape_from(&mut self, byte: usize, escape: Escape) {
+        let pieces = self.pieces.iter_mut().rev().take_while(|piece| piece.source.start >= byte);
+        pieces.for_each(|piece| piece.escape = escape);
     }
 
     /// Ends a word.

@@ -1,6 +1,6 @@
 //! Counts the errors in restored text.
 
-use ohun_text::{Marks, Orthography, Strip, clusters};
+use ohun_text::{Marks, Orthography, Strip};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Error;
@@ -143,18 +143,17 @@ impl Tally {
 }
 
 /// The stretches between white space that hold a letter or, where vowels are marks, the runs of
-/// letters that take them.
+/// those marks and the letters that take them.
 fn words<'a>(orthography: &Orthography, line: &'a str) -> Vec<&'a str> {
     if !orthography.has_vowel_marks() {
         return line.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).collect();
     }
-    let (mut words, mut start, mut end) = (Vec::new(), 0, 0);
-    for text in clusters(line).chain([" "]) {
-        if !orthography.letters(text).any(|(letter, _)| orthography.takes_marks(letter)) {
-            words.extend((start < end).then(|| &line[start..end]));
-            start = end + text.len();
-        }
-        end += text.len();
-    }
-    words
+    let is_letter = |c: char| {
+        orthography
+            .letters(c.encode_utf8(&mut [0; 4]))
+            .any(|(letter, _)| orthography.takes_marks(letter))
+    };
+    let is_mark = |c| !orthography.mark(c).is_empty();
+    let runs = line.split(|c| !is_mark(c) && !is_letter(c));
+    runs.map(|run| run.trim_start_matches(is_mark)).filter(|word| !word.is_empty()).collect()
 }

@@ -16,6 +16,8 @@ use crate::prose::Prose;
 const STORIES: [&str; 5] = ["document", "footnotes", "endnotes", "header", "footer"];
 /// How the older Office formats start, and so does the wrapper of an encrypted document.
 const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
+/// The most elements that may be open at once.
+const DEEPEST: usize = 1000;
 const NAMESPACES: [&str; 2] = [
     "http://schemas.openxmlformats.org/wordprocessingml/2006/main",
     "http://purl.oclc.org/ooxml/wordprocessingml/main",
@@ -111,6 +113,9 @@ fn read(xml: &str) -> Result<Prose, Fault> {
         let event = reader.read_event().map_err(damaged)?;
         let bytes = start..origin + reader.buffer_position() as usize;
         match (&event, open.last_mut()) {
+            (Event::Start(_), _) if depth == DEEPEST => {
+                return Err(damaged("it is nested too deeply"));
+            }
             (Event::Start(tag), _) => {
                 depth += 1;
                 let name = word_element(&reader, tag.name());

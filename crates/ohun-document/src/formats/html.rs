@@ -21,7 +21,12 @@ const BLOCKS: &str = "address article aside blockquote body button caption cente
     li main nav ol option p pre section summary table td th title tr ul";
 
 pub fn read(source: &str, prose: &mut Prose) -> Result<(), Fault> {
-    Markup::default().read(source, 0..source.len(), prose);
+    let mut markup = Markup::default();
+    markup.read(source, 0..source.len(), prose);
+    // A browser would take UTF-8 letters for those of the encoding that the page names.
+    if markup.names_other_encoding && source.is_ascii() {
+        prose.escape_from(0, Escape::Html);
+    }
     Ok(())
 }
 
@@ -33,6 +38,7 @@ pub struct Markup {
     /// The element that is being passed over, and how many of its kind are open.
     unread: Option<(Vec<u8>, usize)>,
     follows_link: bool,
+    names_other_encoding: bool,
 }
 
 impl Markup {
@@ -47,10 +53,7 @@ impl Markup {
             CallbackEvent::OpenStartTag { name } => name.clone_into(&mut self.tag),
             CallbackEvent::AttributeName { name } => name.clone_into(&mut attribute),
             CallbackEvent::AttributeValue { value } if self.tag == b"meta" => {
-                // A browser would take UTF-8 letters for those of the encoding that is named.
-                if names_other_encoding(&attribute, value) && source.is_ascii() {
-                    prose.escape = Escape::Html;
-                }
+                self.names_other_encoding |= names_other_encoding(&attribute, value);
             }
             CallbackEvent::CloseStartTag { self_closing } => self.open(self_closing, prose),
             CallbackEvent::EndTag { name } => self.close(name, prose),

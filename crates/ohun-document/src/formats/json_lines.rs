@@ -65,9 +65,6 @@ impl Scanner for JsonLines {
             for value in chosen.chain(self.fields.is_empty().then_some(record)) {
                 strings(value, DEEPEST, &mut found);
             }
-            let line = &source[line];
-            prose.escape =
-                if line.is_ascii() && line.contains("\\u") { Escape::Json } else { Escape::None };
             found.sort_by_key(|string| string.as_ptr());
             found.dedup_by_key(|string| string.as_ptr());
             prose.at_least_a_line(|prose| {
@@ -76,6 +73,10 @@ impl Scanner for JsonLines {
                     push_string(source, start + 1..start + string.len() - 1, prose);
                 }
             });
+            let (start, line) = (line.start, &source[line]);
+            if line.is_ascii() && line.contains("\\u") {
+                prose.escape_from(start, Escape::Json);
+            }
         }
         Ok(source.len())
     }

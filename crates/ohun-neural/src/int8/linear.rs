@@ -5,6 +5,7 @@ use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmUninitOptions, PackedB
 use rten_tensor::NdTensorView;
 
 use super::Matrix;
+use super::narrow::Narrow;
 use crate::blueprint::LinearShape;
 use crate::kernels::{largest_magnitude, vectorized};
 
@@ -12,6 +13,9 @@ use crate::kernels::{largest_magnitude, vectorized};
 pub(super) const ZERO: u8 = 128;
 /// The steps from there to the largest activation of a row.
 pub(super) const ACTIVATION_RANGE: f32 = 127.0;
+
+/// Up to this many rows go to the narrow kernel.
+const FEW_ROWS: usize = 8;
 
 type Gemm = GemmExecutor<u8, i8, i32>;
 
@@ -52,6 +56,7 @@ pub(super) fn quantize(values: &[f32], scale: f32, bytes: &mut [u8]) {
 /// Weights packed for the processor's kernel, with a scale for each output.
 pub(crate) struct Int8Linear {
     weights: PackedBMatrix<i8>,
+    narrow: Option<Narrow>,
     scales: Vec<f32>,
     /// What the product gives for an input of zeros.
     offsets: Vec<i32>,
@@ -110,6 +115,7 @@ impl Int8Linear {
         Ok(Self {
             weights: Gemm::new()
                 .prepack_b(NdTensorView::from_data([inputs, outputs], &weights[..])),
+            narrow: Narrow::new(&weights, inputs, outputs),
             scales: floats("scales", outputs)?,
             offsets,
             bias,
@@ -142,11 +148,16 @@ impl Int8Linear {
         out
     }
 
-    /// The integer products for rows of quantised inputs, in the spare room of `buffer`.
+    /// The integer products for rows of quantised inputs, which `buffer` makes room for.
     pub(super) fn multiply<'a>(&self, bytes: &[u8], buffer: &'a mut Vec<i32>) -> &'a [i32] {
         let rows = bytes.len() / self.inputs();
         let length = rows * self.outputs();
+        buffer.clear();
         buffer.reserve(length);
+        if let Some(narrow) = self.narrow.as_ref().filter(|_| rows <= FEW_ROWS) {
+            narrow.multiply(bytes, buffer);
+            return buffer;
+        }
         Gemm::new()
             .gemm_uninit(
                 &mut buffer.spare_capacity_mut()[..length],

@@ -5,6 +5,7 @@
 
 mod linear;
 mod lstm;
+mod narrow;
 mod table;
 
 use std::convert::Infallible;

@@ -46,7 +46,7 @@ impl Orthography {
     }
 
     /// The mark that `c` is, if any.
-    pub(super) fn mark(&self, c: char) -> Marks {
+    pub fn mark(&self, c: char) -> Marks {
         self.marks.iter().position(|&mark| mark == c).map_or(Marks::NONE, |bit| Marks(1 << bit))
     }
 

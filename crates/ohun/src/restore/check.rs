@@ -15,13 +15,15 @@ use super::choose::{Choices, FAINTEST};
 use super::trust::right_if_unknown;
 use super::{Alternative, Restorer};
 use crate::batch::{batches, blocks};
-use crate::engine::{Item, Passage};
+use crate::engine::{Case, Item, Passage};
 
 /// The odds that a writer puts one particular wrong spelling for the right one. They were set on
 /// Yorùbá dev text, of which they flag about 4%.
-const SLIP: f32 = 0.042;
+const SLIP: f32 = 0.038;
 /// What a house spelling is worth against marks that were typed: a finding, and never a fix.
 const HOUSE_DOUBT: f32 = 0.5;
+/// A name is its owner's to spell, so the model's view of one counts for less.
+const NAME_DOUBT: f32 = 0.8;
 
 /// What is amiss with a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -125,6 +127,9 @@ impl Restorer {
     }
 }
 
+/// Spellings with their probabilities.
+type Spellings<'a> = Vec<(&'a [Form], f32)>;
+
 /// One window, as it is typed and with its marks hidden.
 struct Readings<'a> {
     restorer: &'a Restorer,
@@ -155,7 +160,7 @@ impl Readings<'_> {
     }
 
     /// What is amiss with a token, and the probabilities of its other spellings.
-    fn judge(&self, token: usize) -> Option<(Fault, Vec<(&[Form], f32)>)> {
+    fn judge(&self, token: usize) -> Option<(Fault, Spellings<'_>)> {
         let (orthography, typed) = (self.restorer.orthography(), self.typed.passage.letters(token));
         let is_house = !self.hidden.passage.is_open(token);
         let foreign = self.hidden.candidates.foreign(token);
@@ -182,7 +187,11 @@ impl Readings<'_> {
         if right >= wrong {
             return missing();
         }
-        let scale = if is_house { HOUSE_DOUBT } else { SLIP / (right + wrong) };
+        let scale = match self.typed.passage.items()[token].case {
+            _ if is_house => HOUSE_DOUBT,
+            Case::Lower => SLIP / (right + wrong),
+            Case::Capital | Case::Upper => NAME_DOUBT * SLIP / (right + wrong),
+        };
         expected.iter_mut().for_each(|(_, weight)| *weight *= scale);
         let (best, _) = expected.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
         let only_adds = orthography.completes_word(typed, best);

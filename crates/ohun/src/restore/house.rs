@@ -48,20 +48,19 @@ impl HouseLexicon {
     fn add(&mut self, entry: Entry) -> Result<(), String> {
         let key = entry.words.items().iter().fold(0, |key, item| hash::mix(key, item.key));
         let known = self.entries.entry(key).or_default();
-        let differs = |other: &&Entry| {
-            other.is_capital() == entry.is_capital()
-                && (other.is_untouchable != entry.is_untouchable
-                    || !entry.is_untouchable && other.words.letters != entry.words.letters)
+        let Some(other) = known.iter().find(|other| other.is_capital() == entry.is_capital())
+        else {
+            self.longest = self.longest.max(entry.words.len());
+            known.push(entry);
+            return Ok(());
         };
-        if let Some(other) = known.iter().find(differs) {
-            return Err(format!(
-                "line {} treats the same word in another way; keep one",
-                other.line
-            ));
+        let agrees = other.is_untouchable == entry.is_untouchable
+            && (entry.is_untouchable || other.words.letters == entry.words.letters);
+        if agrees {
+            Ok(())
+        } else {
+            Err(format!("line {} treats the same word in another way; keep one", other.line))
         }
-        self.longest = self.longest.max(entry.words.len());
-        known.push(entry);
-        Ok(())
     }
 
     /// The tokens of `passage` that entries cover, in order. The longest entry at each place wins,
