@@ -14,8 +14,8 @@ use crate::hash;
 const RAREST_SHARE: f32 = 0.002;
 /// Each word of a house's own text counts as this many of the text that its model learnt from.
 const HOUSE_WEIGHT: f32 = 3.0;
-/// A stored spelling that a house's text should have had this many times more often than it has,
-/// and this often at least, is against its style. Counts alone would never outweigh the trigram.
+/// A spelling is against a house's style if it is the model's usual guess in the house's text, and
+/// is guessed this many times for each that it is right. Counts alone never outweigh the trigram.
 const SHUNNED: f32 = 12.0;
 
 /// The count of each spelling, by its bare word's hash and its letters.
@@ -42,23 +42,20 @@ impl Tally {
         Self(sure.map(|((key, spelling), (count, _))| ((key, spelling.to_vec()), count)).collect())
     }
 
-    /// Makes these counts, which are of a house's own text, part of a stored lexicon's.
-    pub fn add_to(&mut self, orthography: &Orthography, lexicon: &Lexicon) {
-        let mut stored = BTreeMap::new();
-        for entry in 0..lexicon.len() {
+    /// Makes these counts, which are of a house's own text, part of a stored lexicon's. `guessed`
+    /// counts what the stored model makes of that text when it is bare.
+    pub fn add_to(&mut self, orthography: &Orthography, lexicon: &Lexicon, guessed: &Self) {
+        let mut totals = HashMap::<u64, f32>::default();
+        guessed.0.iter().for_each(|(&(key, _), count)| *totals.entry(key).or_default() += count);
+        let is_shunned = |word: &(u64, Vec<Form>)| {
+            let [own, guessed] = [&*self, guessed].map(|t| t.0.get(word).copied().unwrap_or(0.0));
+            guessed >= SHUNNED * own.max(1.0) && 2.0 * guessed > totals[&word.0]
+        };
+        let stored = (0..lexicon.len()).map(|entry| {
             let spelling: Vec<_> = lexicon.spelling(entry).collect();
-            stored.insert((bare_key(orthography, &spelling), spelling), lexicon.count(entry));
-        }
-        let [own_totals, stored_totals] = [&self.0, &stored].map(|counts| {
-            let mut totals = HashMap::<u64, f32>::default();
-            counts.iter().for_each(|(&(key, _), count)| *totals.entry(key).or_default() += count);
-            totals
+            ((bare_key(orthography, &spelling), spelling), lexicon.count(entry))
         });
-        stored.retain(|word, count| {
-            let expected =
-                own_totals.get(&word.0).unwrap_or(&0.0) * *count / stored_totals[&word.0];
-            expected < SHUNNED || SHUNNED * self.0.get(word).unwrap_or(&0.0) >= expected
-        });
+        let stored: Vec<_> = stored.filter(|(word, _)| !is_shunned(word)).collect();
         self.0.values_mut().for_each(|count| *count *= HOUSE_WEIGHT);
         stored.into_iter().for_each(|(word, count)| *self.0.entry(word).or_default() += count);
     }

@@ -19,7 +19,7 @@ use crate::engine::{Case, Item, Passage};
 
 /// The odds that a writer puts one particular wrong spelling for the right one. They were set on
 /// Yorùbá dev text, of which they flag about 4%.
-const SLIP: f32 = 0.038;
+const SLIP: f32 = 0.035;
 /// What a house spelling is worth against marks that were typed: a finding, and never a fix.
 const HOUSE_DOUBT: f32 = 0.5;
 /// A name is its owner's to spell, so the model's view of one counts for less.

@@ -14,6 +14,9 @@ const TRIGRAM_WEIGHTS: [f32; 4] = [0.15, 0.3, 0.45, 0.6];
 /// Added to the right spelling's probability, so that slips in the dev text do not rule the loss.
 const SLIP: f32 = 0.02;
 
+/// The passages that an engine is given at once.
+const BATCH: usize = 64;
+
 /// Marked passages, to be restored from bare.
 pub(super) struct Dev<'a> {
     pub orthography: &'a Orthography,
@@ -29,8 +32,11 @@ pub(super) struct Measures {
 impl Dev<'_> {
     pub fn measure(&self, config: Config, archive: &Archive) -> Result<Measures, Error> {
         let engine = Compact::load(config, self.orthography.clone(), archive)?;
-        let words: Vec<_> =
-            self.passages.par_chunks(64).flat_map_iter(|gold| self.judge(&engine, gold)).collect();
+        let words: Vec<_> = self
+            .passages
+            .par_chunks(BATCH)
+            .flat_map_iter(|gold| self.judge(&engine, gold))
+            .collect();
         let count = words.len().max(1) as f64;
         Ok(Measures {
             accuracy: words.iter().filter(|&&(is_right, _)| is_right).count() as f64 / count,
@@ -57,10 +63,8 @@ impl Dev<'_> {
 
     /// For each word, whether it is restored rightly, and the right spelling's probability.
     fn judge(&self, engine: &Compact, gold: &[&Passage]) -> Vec<(bool, f32)> {
-        let bare: Vec<_> =
-            gold.iter().map(|gold| Example::bare(self.orthography, gold).typed).collect();
         let mut words = Vec::new();
-        for (gold, candidates) in gold.iter().zip(engine.weigh(&bare)) {
+        for (gold, candidates) in gold.iter().zip(engine.weigh(&bare(self.orthography, gold))) {
             for token in gold.open_tokens() {
                 let (options, symbol) = (candidates.of(token), gold.symbol(token));
                 let right = options.iter().find(|option| option.symbol == symbol);
@@ -70,4 +74,26 @@ impl Dev<'_> {
         }
         words
     }
+}
+
+/// Marked passages with the spellings that `engine` gives them from bare.
+pub(super) fn guess(engine: &dyn Engine, gold: &[&Passage]) -> Vec<Passage> {
+    let guess = |gold: &[&Passage]| {
+        let mut passages = bare(engine.orthography(), gold);
+        let weighed = engine.weigh(&passages);
+        for (passage, candidates) in passages.iter_mut().zip(weighed) {
+            for token in passage.open_tokens().collect::<Vec<_>>() {
+                let best = candidates.of(token).iter().max_by(|a, b| a.weight.total_cmp(&b.weight));
+                if let Some(best) = best {
+                    passage.letters[token].copy_from_slice(candidates.spelling(best));
+                }
+            }
+        }
+        passages
+    };
+    gold.par_chunks(BATCH).flat_map_iter(guess).collect()
+}
+
+fn bare(orthography: &Orthography, gold: &[&Passage]) -> Vec<Passage> {
+    gold.iter().map(|gold| Example::bare(orthography, gold).typed).collect()
 }

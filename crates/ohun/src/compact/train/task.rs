@@ -7,7 +7,7 @@ use ohun_text::Orthography;
 
 use super::CompactSettings;
 use super::batch::{Batch, Batcher};
-use super::dev::Dev;
+use super::dev::{Dev, guess};
 use super::example::Example;
 use crate::compact::features::Features;
 use crate::compact::network::Network;
@@ -72,7 +72,13 @@ impl<'a> Restoration<'a> {
             counted = model.archive().clone();
             let known =
                 Lexicon::load(&counted, orthography).map_err(|cause| model.damaged(cause))?;
-            tally.add_to(orthography, &known);
+            let (passages, weights): (Vec<_>, Vec<_>) = split.training.iter().copied().unzip();
+            let guessed = guess(&*model.engine()?, &passages);
+            tally.add_to(
+                orthography,
+                &known,
+                &Tally::new(guessed.iter().zip(weights), [].into_iter()),
+            );
             fingerprint = hash::mix(fingerprint, model.restorer_digest());
         }
 
