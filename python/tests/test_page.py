@@ -98,8 +98,12 @@ def test_a_saved_spelling_is_a_lexicon_that_the_command_line_reads(page):
         page.get_by_role("menuitem", name=item).click()
         expect(page.locator(".pinned")).to_have_text("oja")
     page.click("#edit-lexicon")
+    file = {"name": "a.txt", "mimeType": "text/plain", "buffer": "Adè\r\n".encode("utf-16")}
+    page.set_input_files("#lexicon-file", file)
+    expect(page.locator(".word").first).to_have_text("Adè")
     lexicon = downloaded(page, "#download-lexicon").path()
-    assert command("restore", "-l", "yor", "--lexicon", lexicon, lines=["si oja"]) == ["sí oja"]
+    restored = command("restore", "-l", "yor", "--lexicon", lexicon, lines=["Ade lo si oja"])
+    assert restored == ["Adè lọ sí oja"]
 
 
 def test_a_dropped_document_comes_back_in_its_own_form(page):

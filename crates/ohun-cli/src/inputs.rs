@@ -53,7 +53,7 @@ impl Documents {
             paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some("-".as_ref()))
         {
             if path.is_dir() {
-                let found = in_folder(path, &layout, out)?;
+                let found = in_folder(path, &layout, out);
                 ensure!(!found.is_empty(), "there are no documents to read in {}", path.display());
                 inputs.extend(found);
             } else {
@@ -71,7 +71,7 @@ impl Documents {
 
 /// The documents in a folder and below it. Tables and JSON Lines are taken only if their text is
 /// named, and hidden files, Word's lock files and symbolic links never are.
-fn in_folder(folder: &Path, layout: &Layout, out: Option<&Path>) -> Result<Vec<Input>> {
+fn in_folder(folder: &Path, layout: &Layout, out: Option<&Path>) -> Vec<Input> {
     let out = out.and_then(|out| fs::canonicalize(out).ok());
     let is_shown = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -84,19 +84,25 @@ fn in_folder(folder: &Path, layout: &Layout, out: Option<&Path>) -> Result<Vec<I
         (_, Format::Jsonl) => !layout.fields.is_empty(),
         _ => true,
     };
-    let mut inputs = Vec::new();
-    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown) {
-        let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
-        let format = Format::of(entry.path()).filter(is_wanted);
-        if format.is_some() && entry.file_type().is_file() {
-            inputs.push(Input {
-                relative: entry.path().strip_prefix(folder)?.to_owned(),
-                path: Some(entry.into_path()),
-                layout: Layout { format, ..layout.clone() },
-            });
-        }
-    }
-    Ok(inputs)
+    let input = |entry: walkdir::Result<DirEntry>| {
+        let (path, format) = match entry {
+            Ok(entry) => {
+                let format = Format::of(entry.path())
+                    .filter(|f| is_wanted(f) && entry.file_type().is_file())?;
+                (entry.into_path(), Some(format))
+            }
+            // What cannot be listed cannot be opened either, and is reported in its turn.
+            Err(error) => (error.path().unwrap_or(folder).to_owned(), None),
+        };
+        let relative = path.strip_prefix(folder).unwrap_or(&path).to_owned();
+        Some(Input { relative, path: Some(path), layout: Layout { format, ..layout.clone() } })
+    };
+    WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_shown)
+        .filter_map(input)
+        .collect()
 }
 
 impl Input {

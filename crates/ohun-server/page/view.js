@@ -105,3 +105,12 @@ export function placeOf(output, element) {
 export function wordsIn(parent) {
   return /** @type {HTMLElement[]} */ ([...parent.querySelectorAll(".word")]);
 }
+
+/**
+ * Whether a paragraph is up to date.
+ * @param {Element} paragraph
+ * @param {Result} result
+ */
+export function shows(paragraph, result) {
+  return shown.get(paragraph) === result;
+}

@@ -7,6 +7,7 @@ mod body;
 mod calls;
 mod documents;
 mod guard;
+mod lane;
 mod listen;
 mod models;
 mod page;

@@ -3,17 +3,17 @@
 //! Short requests and long ones have their own lanes and threads, so none waits behind a long one.
 //! The short requests that are waiting are answered together, which fills the model's batches.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use axum::body::Bytes;
 use axum::http::StatusCode;
 use ohun::Stop;
-use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+use rayon::ThreadPoolBuildError;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use crate::Limits;
-use crate::calls::{Call, answer_all};
+use crate::calls::Call;
+use crate::lane::{Crew, Job, Lane};
 use crate::models::Models;
 use crate::refusal::Refusal;
 
@@ -21,73 +21,40 @@ use crate::refusal::Refusal;
 const SHORT: usize = 1 << 14;
 /// The most short requests that are in hand at once, and that are answered together.
 const MOST_SHORT: usize = 512;
-const BATCH: usize = 32;
+const BATCH: usize = 16;
 /// The long requests in hand may hold this many times the largest body.
 const LONG_BODIES: usize = 3;
 
-/// A place in the queue. It is held until the answer has been sent, since that takes memory too.
+/// A place in the queue.
 pub struct Ticket {
     room: OwnedSemaphorePermit,
     is_long: bool,
 }
 
-struct Job {
-    call: Call,
-    ticket: Ticket,
-    reply: oneshot::Sender<Result<Bytes, Refusal>>,
-}
-
-struct Answer(Vec<u8>, #[expect(dead_code, reason = "it is held until it is dropped")] Ticket);
-
-impl AsRef<[u8]> for Answer {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
-    }
-}
-
 pub struct Queue {
-    models: Models,
+    models: Arc<Models>,
     limits: Limits,
     short: Lane,
     long: Lane,
-    /// The short requests that no thread has taken yet.
-    waiting: Mutex<VecDeque<Job>>,
-    /// Long requests take turns, and each has all the lane's threads.
-    turn: Arc<Semaphore>,
-}
-
-struct Lane {
-    threads: ThreadPool,
-    /// Requests in the short lane, and bytes in the long one.
-    room: Arc<Semaphore>,
-}
-
-impl Lane {
-    fn new(room: usize) -> Result<Self, ThreadPoolBuildError> {
-        let threads = ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
-        // A panic drops its jobs, whose clients are told. The service carries on.
-        Ok(Self {
-            threads: threads.panic_handler(drop).build()?,
-            room: Arc::new(Semaphore::new(room)),
-        })
-    }
-
-    fn take(&self, room: usize) -> Result<OwnedSemaphorePermit, Refusal> {
-        let room =
-            u32::try_from(room).ok().and_then(|n| self.room.clone().try_acquire_many_owned(n).ok());
-        room.ok_or_else(Refusal::busy)
-    }
+    /// The short lane's room is in requests, and the long one's in bytes.
+    short_room: Arc<Semaphore>,
+    long_room: Arc<Semaphore>,
 }
 
 impl Queue {
     pub fn new(models: Models, limits: Limits) -> Result<Arc<Self>, ThreadPoolBuildError> {
+        let (models, threads) = (Arc::new(models), rayon::current_num_threads());
         Ok(Arc::new(Self {
+            short: Lane::new(
+                &models,
+                limits,
+                Crew { workers: threads, threads_each: 1, batch: BATCH },
+            )?,
+            long: Lane::new(&models, limits, Crew { workers: 1, threads_each: threads, batch: 1 })?,
+            short_room: Arc::new(Semaphore::new(MOST_SHORT)),
+            long_room: Arc::new(Semaphore::new(LONG_BODIES * limits.body.max(SHORT))),
             models,
             limits,
-            short: Lane::new(MOST_SHORT)?,
-            long: Lane::new(LONG_BODIES * limits.body.max(SHORT))?,
-            waiting: Mutex::default(),
-            turn: Arc::new(Semaphore::new(1)),
         }))
     }
 
@@ -103,7 +70,11 @@ impl Queue {
     pub fn ticket(&self, bytes: usize, is_document: bool) -> Result<Ticket, Refusal> {
         self.check(bytes)?;
         let is_long = is_document || bytes > SHORT;
-        let room = if is_long { self.long.take(bytes.max(SHORT)) } else { self.short.take(1) };
+        let room = if is_long {
+            take(&self.long_room, bytes.max(SHORT))
+        } else {
+            take(&self.short_room, 1)
+        };
         Ok(Ticket { room: room?, is_long })
     }
 
@@ -113,7 +84,7 @@ impl Queue {
         if !ticket.is_long && bytes > SHORT {
             *ticket = self.ticket(bytes, false)?;
         } else if ticket.is_long && bytes > ticket.room.num_permits() {
-            ticket.room.merge(self.long.take(bytes - ticket.room.num_permits())?);
+            ticket.room.merge(take(&self.long_room, bytes - ticket.room.num_permits())?);
         }
         Ok(())
     }
@@ -127,37 +98,20 @@ impl Queue {
     }
 
     /// Waits for the answer to a call. Long work is abandoned if its client leaves.
-    pub async fn answer(self: Arc<Self>, call: Call, ticket: Ticket) -> Result<Bytes, Refusal> {
-        let ((reply, answer), queue) = (oneshot::channel(), self.clone());
-        let (job, leaving) = (Job { call, ticket, reply }, StopOnDrop::default());
-        if job.ticket.is_long {
-            let (turn, stop) = (self.turn.clone().acquire_owned().await, leaving.0.clone());
-            self.long.threads.spawn(move || {
-                stop.guard(|| queue.run(vec![job]));
-                drop(turn);
-            });
-        } else {
-            self.waiting.lock().unwrap_or_else(PoisonError::into_inner).push_back(job);
-            self.short.threads.spawn(move || queue.run(queue.take_waiting()));
-        }
+    pub async fn answer(&self, call: Call, ticket: Ticket) -> Result<Bytes, Refusal> {
+        let ((reply, answer), leaving) = (oneshot::channel(), StopOnDrop::default());
+        let lane = if ticket.is_long { &self.long } else { &self.short };
+        lane.send(Job { call, room: ticket.room, reply, stop: leaving.0.clone() });
         let failed =
             |_| Err(Refusal(StatusCode::INTERNAL_SERVER_ERROR, "the model failed".to_owned()));
         answer.await.unwrap_or_else(failed)
     }
+}
 
-    fn take_waiting(&self) -> Vec<Job> {
-        let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
-        let jobs = std::iter::from_fn(|| waiting.pop_front());
-        jobs.filter(|job| !job.reply.is_closed()).take(BATCH).collect()
-    }
-
-    fn run(&self, jobs: Vec<Job>) {
-        let calls: Vec<_> = jobs.iter().map(|job| &job.call).collect();
-        let answers = answer_all(&self.models, self.limits, &calls);
-        for (Job { ticket, reply, .. }, answer) in jobs.into_iter().zip(answers) {
-            reply.send(answer.map(|bytes| Bytes::from_owner(Answer(bytes, ticket)))).ok();
-        }
-    }
+fn take(room: &Arc<Semaphore>, wanted: usize) -> Result<OwnedSemaphorePermit, Refusal> {
+    let taken =
+        u32::try_from(wanted).ok().and_then(|n| room.clone().try_acquire_many_owned(n).ok());
+    taken.ok_or_else(Refusal::busy)
 }
 
 #[derive(Default)]

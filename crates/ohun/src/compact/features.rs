@@ -2,7 +2,7 @@
 
 use ohun_text::{Form, Marks, Orthography};
 
-use super::network::Sizes;
+use super::sizes::Sizes;
 use crate::engine::Item;
 use crate::hash::{self, mix, mix_forms};
 

@@ -3,6 +3,8 @@
 mod features;
 mod network;
 mod reading;
+mod sizes;
+mod spelt;
 #[cfg(feature = "train")]
 pub(crate) mod train;
 
@@ -15,10 +17,11 @@ use crate::engine::{Candidates, Engine, Passage, likeliest_spellings};
 use crate::lexicon::Lexicon;
 use crate::lm::{LanguageModel, Lattice};
 pub(crate) use features::Features;
-pub use network::Sizes;
 pub(crate) use network::{Encoder, WORDS};
-use network::{Network, Options, Rows};
+use network::{Network, Options};
 use reading::{Reading, Readings};
+pub use sizes::Sizes;
+use spelt::Rows;
 
 /// A spelling with less probability than this is not worth the language model's time.
 const NEGLIGIBLE: f32 = 0.001;

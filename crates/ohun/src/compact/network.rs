@@ -1,72 +1,9 @@
 //! The compact network, written once for training and inference.
 
 use ohun_neural::{Backend, BiLstm, Blueprint, Jagged, Linear, Precision, Steps, Table, TableKind};
-use ohun_text::Form;
-use serde::{Deserialize, Serialize};
 
-use super::features::Features;
-
-/// The sizes of a compact network.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Sizes {
-    /// The width of a token's embedding.
-    pub embedding: usize,
-    /// The LSTM's units in each direction.
-    pub hidden: usize,
-    /// The LSTM's layers.
-    pub layers: usize,
-    /// The width of the vectors that spellings and letters are scored with.
-    pub query: usize,
-    /// The rows that the features of tokens are hashed into.
-    pub word_rows: usize,
-    /// The rows that the features of whole spellings are hashed into.
-    pub spelling_rows: usize,
-    /// The rows that the features of single letters are hashed into.
-    pub letter_rows: usize,
-    /// The units in each direction of a second LSTM, which reads the letters of rare words. With
-    /// 0 there is none, which is enough where few letters take marks.
-    #[serde(skip_serializing_if = "is_default")]
-    pub speller: usize,
-    /// The most letters that clitics and endings add at either end of a word. Above 0, words share
-    /// features by their stems, and spellings by the marks at their ends.
-    #[serde(skip_serializing_if = "is_default")]
-    pub clitics: usize,
-}
-
-/// A checkpoint knows its run by the settings' JSON, which an unused setting must not change.
-pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
-impl Default for Sizes {
-    fn default() -> Self {
-        Self {
-            embedding: 96,
-            hidden: 144,
-            layers: 2,
-            query: 64,
-            word_rows: 32_768,
-            spelling_rows: 16_384,
-            letter_rows: 20_480,
-            speller: 0,
-            clitics: 0,
-        }
-    }
-}
-
-impl Sizes {
-    /// Whether a network can have these sizes.
-    pub(crate) fn are_valid(&self) -> bool {
-        let is_width = |width: &usize| (2..=2048).contains(width) && width.is_multiple_of(2);
-        let rows = [self.word_rows, self.spelling_rows, self.letter_rows];
-        [self.embedding, self.hidden, self.query].iter().all(is_width)
-            && rows.iter().all(|rows| (1..=1 << 22).contains(rows))
-            && (1..=8).contains(&self.layers)
-            && (self.speller == 0 || is_width(&self.speller))
-            && self.clitics <= 8
-    }
-}
+use super::sizes::Sizes;
+use super::spelt::Spelt;
 
 /// Options that queries choose among. Each is a bag of rows of one table.
 #[derive(Default)]
@@ -74,50 +11,6 @@ pub(super) struct Options {
     pub bags: Jagged<u32>,
     /// The query and the bag of each score that is wanted.
     pub pairs: Vec<[u32; 2]>,
-}
-
-/// Words that are spelt out, letter by letter.
-#[derive(Default)]
-pub(super) struct Spelt {
-    /// The token that each word is.
-    tokens: Vec<u32>,
-    /// For a network with a speller: each word's length, and each letter's word and features.
-    lengths: Vec<usize>,
-    words: Vec<u32>,
-    letters: Jagged<u32>,
-}
-
-/// Where a word is in the result of [`Network::letter_contexts`].
-#[derive(Clone, Copy)]
-pub(super) enum Rows {
-    Word(u32),
-    /// The row of its first letter, which the others follow.
-    Letters(u32),
-}
-
-impl Rows {
-    pub fn of_letter(self, at: usize) -> u32 {
-        match self {
-            Self::Word(row) => row,
-            Self::Letters(first) => first + at as u32,
-        }
-    }
-}
-
-impl Spelt {
-    pub fn add(&mut self, features: Features<'_>, token: u32, typed: &[Form]) -> Rows {
-        let (word, first) = (self.tokens.len() as u32, self.words.len() as u32);
-        self.tokens.push(token);
-        if features.sizes.speller == 0 {
-            return Rows::Word(word);
-        }
-        self.lengths.push(typed.len());
-        for at in 0..typed.len() {
-            self.words.push(word);
-            self.letters.push_with(|rows| features.typed_letter(at, typed, rows));
-        }
-        Rows::Letters(first)
-    }
 }
 
 /// The name of the table of word features, which taggers share.

@@ -5,7 +5,8 @@ use std::ops::Range;
 use foldhash::HashMap;
 use ohun_neural::{Jagged, Matrix, Steps, softmax};
 
-use super::network::{Options, Rows, Spelt};
+use super::network::Options;
+use super::spelt::{Rows, Spelt};
 use super::{Compact, prior};
 use crate::engine::Passage;
 

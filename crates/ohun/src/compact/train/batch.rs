@@ -8,8 +8,9 @@ use ohun_text::Form;
 
 use super::example::{Example, Lesson};
 use crate::compact::features::{Features, IDENTITY_FEATURES};
-use crate::compact::network::{Network, Options, Spelt};
+use crate::compact::network::{Network, Options};
 use crate::compact::prior;
+use crate::compact::spelt::Spelt;
 use crate::engine::Item;
 use crate::lexicon::Lexicon;
 use crate::train::drop_some;

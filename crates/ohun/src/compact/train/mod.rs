@@ -9,7 +9,7 @@ use ohun_neural::train::{Checkpoints, Event, Schedule, TensorError, Weights};
 use serde::{Deserialize, Serialize};
 
 use super::Sizes;
-use super::network::is_default;
+use super::sizes::is_default;
 use crate::error::Error;
 use crate::model::{Model, RESTORE, RestorerConfig};
 use crate::train::{Corpus, check_schedule, fit};
