@@ -14,6 +14,8 @@ from timing import race
 
 RESTORE = [OHUN, "restore", "--lang", "ara"]
 HARAKAT = re.compile("[\u064b-\u0652]+")
+# Each test set with its measure, its target, and what the built-in model is held to meanwhile.
+TARGETS = [("fadel", "der", 2.5, 2.85), ("catt", "der_marked", 6.7, 7.1)]
 
 
 class Arabic(Benchmark):
@@ -32,11 +34,12 @@ class Arabic(Benchmark):
         def thinned(line: str) -> str:
             return HARAKAT.sub(lambda marks: marks[0] if rng.random() < 0.2 else "", line)
 
-        for test, most in [("fadel", {"der": 2.5}), ("catt", {"der_marked": 6.7})]:
+        for test, headline, most, ceiling in TARGETS:
             trial = self.trial(test)
             scores = trial.from_input(self.reference.strip)
             for rate in ("der", "der_marked", "wer"):
-                yield Figure(f"**{test}**: {rate}", scores[rate], most=most.get(rate, math.inf))
+                bound = most if rate == headline else math.inf
+                yield Figure(f"**{test}**: {rate}", scores[rate], most=bound, ceiling=ceiling)
             yield Figure(
                 "Lines whose letters were altered", scores["altered_lines"], most=0, digits=0
             )

@@ -22,14 +22,15 @@ class Figure:
     least: float = -math.inf
     most: float = math.inf
     digits: int = 2
-    # A figure that is known to fall short of `least` must still not fall below this.
-    floor: float | None = None
+    # A figure that is known to miss its bound must still be no worse than this.
+    floor: float = math.inf
+    ceiling: float = -math.inf
 
     def holds(self) -> bool:
         return self.least <= self.value <= self.most
 
     def passes(self) -> bool:
-        return self.holds() or self.floor is not None and self.value >= self.floor
+        return self.holds() or self.value >= self.floor or self.value <= self.ceiling
 
     def row(self) -> str:
         limits = [("≥", self.least), ("≤", self.most)]

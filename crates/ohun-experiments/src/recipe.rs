@@ -66,6 +66,8 @@ pub(crate) enum Step {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Train {
     pub model: String,
+    /// An earlier model to adapt.
+    pub from: Option<String>,
     pub train: Vec<String>,
     #[serde(default)]
     pub dev: Vec<String>,
@@ -135,6 +137,9 @@ impl Train {
     fn check(&self) -> Result<(), String> {
         let checked = match (self.compact, self.ngram) {
             (Some(_), Some(_)) => return Err("give `compact` or `ngram`, not both".to_owned()),
+            (_, Some(_)) if self.from.is_some() => {
+                return Err("`from` cannot go with `ngram`".to_owned());
+            }
             (_, Some(ngram)) => ngram.check(),
             (compact, None) => compact.unwrap_or_default().check(),
         };
@@ -171,6 +176,7 @@ impl Recipe {
                 Step::TrainRestorer(step) => {
                     let used = [&step.train, &step.dev, &step.foreign, &step.model_marked];
                     known("set", used.into_iter().flatten(), &sets)?;
+                    known("model", &step.from, &models)?;
                     step.check().map_err(|fault| format!("{}: {fault}", step.model))?;
                     define("model", &step.model, &mut models)?;
                 }

@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use ohun::train::{
-    Checkpoints, Corpus, Event, Role, TaggedCorpus, train_compact, train_ngram, train_tagger,
+    Checkpoints, CompactSettings, Corpus, Event, Role, TaggedCorpus, adapt_compact, train_compact,
+    train_ngram, train_tagger,
 };
 use ohun::{Model, Restorer};
 use ohun_corpus::Note;
@@ -93,12 +94,16 @@ impl Run<'_> {
             None => {
                 let checkpoints = Checkpoints::beside(&self.path(&step.model));
                 let mut report = |event| (self.report)(Progress::Trained(event));
-                train_compact(
-                    &corpus,
-                    step.compact.unwrap_or_default(),
-                    Some(&checkpoints),
-                    &mut report,
-                )?
+                match step.from.as_ref().map(|name| &self.models[name]) {
+                    Some(base) => {
+                        let settings = step.compact.unwrap_or_else(CompactSettings::for_adapting);
+                        adapt_compact(base, &corpus, settings, Some(&checkpoints), &mut report)?
+                    }
+                    None => {
+                        let settings = step.compact.unwrap_or_default();
+                        train_compact(&corpus, settings, Some(&checkpoints), &mut report)?
+                    }
+                }
             }
         };
         model.card_mut().notes.clone_from(&step.notes);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use ohun_store::Archive;
 use ohun_text::{Form, Orthography};
 
@@ -12,7 +12,7 @@ use crate::hash;
 
 /// A spelling with a smaller share of its word's occurrences is a slip.
 const RAREST_SHARE: f32 = 0.002;
-/// Each word of a house's own text counts as this many of the text that its model learnt from.
+/// Against a stored spelling, each use in a house's own text counts this many times.
 const HOUSE_WEIGHT: f32 = 3.0;
 /// A spelling is against a house's style if it is the model's usual guess in the house's text, and
 /// is guessed this many times for each that it is right. Counts alone never outweigh the trigram.
@@ -56,7 +56,9 @@ impl Tally {
             ((bare_key(orthography, &spelling), spelling), lexicon.count(entry))
         });
         let stored: Vec<_> = stored.filter(|(word, _)| !is_shunned(word)).collect();
-        self.0.values_mut().for_each(|count| *count *= HOUSE_WEIGHT);
+        let known: HashSet<u64> = stored.iter().map(|&((key, _), _)| key).collect();
+        let rivals = self.0.iter_mut().filter(|((key, _), _)| known.contains(key));
+        rivals.for_each(|(_, count)| *count *= HOUSE_WEIGHT);
         stored.into_iter().for_each(|(word, count)| *self.0.entry(word).or_default() += count);
     }
 

@@ -66,7 +66,11 @@ impl<'a> Restoration<'a> {
         let (split, orthography) = (corpus.split()?, corpus.orthography());
         let settings_text = serde_json::to_string(&settings).expect("settings are plain numbers");
         let mut fingerprint = hash::mix(corpus.fingerprint(), hash::text(settings_text.chars()));
-        let mut tally = Tally::new(split.training.iter().copied(), corpus.model_marked());
+        // A lexicon that has room only for common words has none for a model's guesses.
+        let has_floor =
+            base.map_or(settings.lexicon_floor > 0, |(_, config)| config.lexicon_floor > 0.0);
+        let model_marked = corpus.model_marked().filter(|_| !has_floor);
+        let mut tally = Tally::new(split.training.iter().copied(), model_marked);
         let mut counted = Archive::default();
         if let Some((model, _)) = base {
             counted = model.archive().clone();
