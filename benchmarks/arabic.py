@@ -43,9 +43,9 @@ class Arabic(Benchmark):
             yield Figure(
                 "Lines whose letters were altered", scores["altered_lines"], most=0, digits=0
             )
-            helped = trial.from_input(thinned)["der"]
+            helped = trial.from_input(thinned)[headline]
             yield Figure(
-                "A fifth of the marked letters given: der", helped, most=0.8 * scores["der"]
+                f"A fifth of the marks given: {headline}", helped, most=0.8 * scores[headline]
             )
             yield Figure("As the reference has it: words unchanged", trial.unchanged(trial.gold))
 

@@ -84,7 +84,7 @@ class Tagging(Benchmark):
                 "POS accuracy, clean",
                 pos["clean"],
                 least["pos"],
-                floor=89.1 if language == "fon" else None,
+                floor=89.1 if language == "fon" else math.inf,
             )
             yield Figure("POS accuracy, stripped", pos["stripped"], pos["clean"] - 2)
 
