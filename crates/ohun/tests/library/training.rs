@@ -151,10 +151,8 @@ fn adapting_learns_a_house_style_and_keeps_the_rest_of_the_model() {
     let model = Model::from_bytes(model.to_bytes()).unwrap();
 
     let restorer = Restorer::new(&model).unwrap();
-    assert_eq!(
-        restorer.restore("Zobafon ati awon omo wa ninu oja"),
-        "Zọ́bàfọ̀n àti àwọn ọmọ wà ninú ọjà"
-    );
+    assert_eq!(restorer.restore("Zobafon sun ninu ile"), "Zọ́bàfọ̀n sùn ninú ilé");
+    assert_eq!(restorer.restore("Awon omo naa ti lo si oja"), "Àwọn ọmọ náà ti lọ sí ọjà");
     let english = "we have to go to the bank so be on time";
     assert_eq!(restorer.restore(english), english);
     let tag = |model| ohun::Tagger::new(model).unwrap().tag("Ade lo si ilu Ibadan.");
