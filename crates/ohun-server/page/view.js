@@ -70,6 +70,8 @@ function paragraph(line, result) {
     at = word?.end ?? at + 1;
   }
   element.normalize();
+  // Every line can be reached, and its other words from there.
+  element.querySelector(".word")?.setAttribute("tabindex", "0");
   return element;
 }
 
@@ -84,7 +86,7 @@ function button(word, offset, isPinned) {
   element.className = `word${isPinned ? " pinned" : isDoubtful ? " doubtful" : ""}`;
   element.role = "button";
   element.ariaHasPopup = "menu";
-  element.tabIndex = isPinned || isDoubtful || word.start === 0 ? 0 : -1;
+  element.tabIndex = isPinned || isDoubtful ? 0 : -1;
   element.dataset.offset = String(offset);
   element.textContent = word.output;
   return element;
