@@ -20,7 +20,15 @@ pub async fn read(
         let message = format!("the body did not arrive within {} seconds", patience.as_secs());
         return Err(Refusal(StatusCode::REQUEST_TIMEOUT, message));
     };
-    read.inspect_err(|_| discard(body, patience))
+    if let Err(Refusal(status, _)) = &read {
+        // Were the rest unread, a client that is still sending would get a reset for its refusal.
+        let rest = tokio::spawn(timeout(patience, discard(body)));
+        // Not every client copes with an early answer, so only a body past the limit gets one.
+        if *status != StatusCode::PAYLOAD_TOO_LARGE {
+            rest.await.ok();
+        }
+    }
+    read
 }
 
 async fn admit(
@@ -40,7 +48,6 @@ async fn admit(
     Ok((bytes.into(), ticket))
 }
 
-/// A client that is still sending would get a reset in place of its refusal, were the rest unread.
-fn discard(mut body: Body, patience: Duration) {
-    tokio::spawn(timeout(patience, async move { while let Some(Ok(_)) = body.frame().await {} }));
+async fn discard(mut body: Body) {
+    while let Some(Ok(_)) = body.frame().await {}
 }

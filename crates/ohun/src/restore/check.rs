@@ -17,8 +17,8 @@ use super::{Alternative, Restorer};
 use crate::batch::{batches, blocks};
 use crate::engine::{Case, Item, Passage};
 
-/// The odds that a writer puts one particular wrong spelling for the right one. They were set on
-/// Yorùbá dev text, of which they flag about 4%.
+/// The odds that a writer puts one particular wrong spelling for the right one. They are about the
+/// lowest that find three quarters of the errors put into Yorùbá dev text.
 const SLIP: f32 = 0.035;
 /// What a house spelling is worth against marks that were typed: a finding, and never a fix.
 const HOUSE_DOUBT: f32 = 0.5;
