@@ -1,7 +1,5 @@
 //! Reads a request's body, within the limits and only if the queue has room for it.
 
-use std::time::Duration;
-
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::StatusCode;
 use http_body_util::BodyExt;
