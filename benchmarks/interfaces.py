@@ -106,7 +106,7 @@ class Interfaces(Benchmark):
     def load(self, url: str, bodies: Lines, clients: int, duration: int) -> dict[str, float]:
         script = Path(__file__).with_name("load.lua")
         file = self.write(f"bodies-{len(bodies)}", "\n".join(bodies))
-        options = ["-t1", f"-c{clients}", f"-d{duration}", "--timeout=120", f"--script={script}"]
+        options = ["-t1", f"-c{clients}", f"-d{duration}", "--timeout=300", f"--script={script}"]
         report = subprocess.run(["wrk", *options, url, "--", file], capture_output=True, check=True)
         return dict(json.loads(report.stdout.splitlines()[-1]))
 
@@ -161,6 +161,7 @@ class Interfaces(Benchmark):
         yield Figure("Answered", total["requests"] - total["refused"], least=1, digits=0)
         yield Figure("Refused with 503", total["refused"], least=1, digits=0)
         yield Figure("Any other outcome", total["failed"], most=0, digits=0)
+        yield Figure("Long requests: 99th percentile, s", runs[1].result()["p99"] / 1000, digits=0)
         minute = len(memory) // 5
         second, last = max(memory[minute : 2 * minute]), max(memory[-minute:])
         yield Figure("Peak memory in the second minute, MB", second, digits=0)

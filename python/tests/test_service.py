@@ -179,7 +179,7 @@ def test_a_full_queue_refuses_long_requests_and_still_answers_short_ones():
     with serving("--max-body", "1") as service:
         connections = [long_request(service, 36_000) for _ in range(5)]
         assert service.send("/v1/restore", RESTORE)[0] == 200
-        assert sorted(read(connection)[0] for connection in connections) == [200] * 3 + [503] * 2
+        assert sorted(read(connection)[0] for connection in connections) == [200] * 2 + [503] * 3
 
 
 def test_sigterm_lets_a_request_finish_and_no_text_is_logged():

@@ -22,8 +22,8 @@ const SHORT: usize = 1 << 14;
 /// The most short requests that are in hand at once, and that are answered together.
 const MOST_SHORT: usize = 512;
 const BATCH: usize = 16;
-/// The long requests in hand may hold this many times the largest body.
-const LONG_BODIES: usize = 3;
+/// The long requests in hand may hold this many times the largest body, which bounds their wait.
+const LONG_BODIES: usize = 2;
 
 /// A place in the queue.
 pub struct Ticket {
