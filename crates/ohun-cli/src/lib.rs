@@ -8,6 +8,8 @@ mod language;
 mod options;
 mod progress;
 mod render;
+mod training;
+mod transformers;
 
 use std::ffi::OsString;
 use std::io;
@@ -21,6 +23,9 @@ use commands::Command;
 const FAILURE: u8 = 2;
 /// The exit code of a check that worked and found something.
 const FINDINGS: u8 = 1;
+
+/// candle walks a graph by recursion, and on a GPU an LSTM's is as deep as its sentence is long.
+const STACK: usize = 64 << 20;
 
 /// Restores the marks of languages that people type without them, and tags their text.
 #[derive(Parser)]
@@ -45,6 +50,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
+    let pool = pool.stack_size(STACK);
     let result = pool.build().map_err(Into::into).and_then(|p| p.install(|| cli.command.run()));
     match result {
         Err(error) if !reader_has_left(&error) => {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use ohun::text::{Task, TextReader};
+use ohun::train::Device;
 use ohun::{Options, Restorer};
 use ohun_corpus::TaggedFile;
 
@@ -24,6 +25,25 @@ impl From<TaskName> for Task {
             TaskName::Ner => Self::Ner,
             TaskName::Pos => Self::Pos,
         }
+    }
+}
+
+#[derive(clap::Args, Clone, Copy, Default, PartialEq)]
+pub struct DeviceOption {
+    /// Where to compute. cuda needs a build with the cuda feature [default: cpu]
+    #[arg(long, value_enum)]
+    device: Option<DeviceName>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum DeviceName {
+    Cpu,
+    Cuda,
+}
+
+impl DeviceOption {
+    pub fn get(self) -> Device {
+        if self.device == Some(DeviceName::Cuda) { Device::Cuda } else { Device::Cpu }
     }
 }
 

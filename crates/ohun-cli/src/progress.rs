@@ -1,13 +1,15 @@
-//! Shows training on standard error: a bar on a terminal, and a line for each epoch anywhere.
+//! Shows training on standard error: a line for each epoch, and between them a bar on a terminal
+//! or a line now and then in a log.
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use ohun::train::Event;
 
 const TICKS: f32 = 10_000.0;
+const LOG_EVERY: Duration = Duration::from_secs(60);
 
 /// Tells the user something. That standard error is closed is no reason to stop.
 pub fn say(message: impl Display) {
@@ -19,13 +21,43 @@ pub struct Meter {
     started: Instant,
     /// A moving average of the steps' losses.
     loss: Option<f32>,
+    /// When the first step ended, and the share of the run that was done then.
+    first_step: Option<(Instant, f32)>,
+    logged: Instant,
+    /// The epochs that the run has yet to make.
+    epochs_left: usize,
 }
 
 impl Meter {
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}  {eta} left");
+        let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}");
         let bar = ProgressBar::new(TICKS as u64).with_style(style.expect("the template is valid"));
-        Self { bar: bar.with_finish(ProgressFinish::AndClear), started: Instant::now(), loss: None }
+        let (bar, now) = (bar.with_finish(ProgressFinish::AndClear), Instant::now());
+        Self { bar, started: now, loss: None, first_step: None, logged: now, epochs_left: 0 }
+    }
+
+    /// Explains the end of a run that did not make all its epochs.
+    pub fn finish(self) {
+        if self.epochs_left > 0 {
+            self.say("stopped early, since the dev score no longer rose; the best epoch was kept");
+        }
+    }
+
+    fn step(&mut self, done: f32, loss: f32) {
+        let mean = self.loss.map_or(loss, |mean| 0.99 * mean + 0.01 * loss);
+        let (since, first) = *self.first_step.get_or_insert((Instant::now(), done));
+        let left = since.elapsed().as_secs_f32() * (1.0 - done) / (done - first);
+        let mut message = format!("loss {mean:.3}");
+        if let Ok(left) = Duration::try_from_secs_f32(left) {
+            message += &format!(", {} left", HumanDuration(left));
+        }
+        if self.bar.is_hidden() && self.logged.elapsed() >= LOG_EVERY {
+            say(format!("{:.1}% done, {message}", 100.0 * done));
+            self.logged = Instant::now();
+        }
+        self.bar.set_position((done * TICKS) as u64);
+        self.bar.set_message(message);
+        self.loss = Some(mean);
     }
 
     pub fn say(&self, message: &str) {
@@ -37,21 +69,16 @@ impl Meter {
             Event::Resumed { done } => {
                 self.say(&format!("resuming from the checkpoint, {:.0}% done", 100.0 * done));
             }
-            Event::Step { done, loss } => {
-                self.bar.set_position((done * TICKS) as u64);
-                if self.loss.is_none() {
-                    self.bar.reset_eta();
-                }
-                let mean = self.loss.map_or(loss, |mean| 0.99 * mean + 0.01 * loss);
-                self.bar.set_message(format!("loss {mean:.3}"));
-                self.loss = Some(mean);
+            Event::Step { done, loss } => self.step(done, loss),
+            Event::Epoch { epoch, epochs, score } => {
+                self.epochs_left = epochs - epoch;
+                self.say(&format!(
+                    "epoch {epoch} of {epochs}: loss {:.3}, dev score {:.2}%, {} s",
+                    self.loss.unwrap_or(0.0),
+                    100.0 * score,
+                    self.started.elapsed().as_secs(),
+                ));
             }
-            Event::Epoch { epoch, epochs, score } => self.say(&format!(
-                "epoch {epoch} of {epochs}: loss {:.3}, dev score {:.2}%, {} s",
-                self.loss.unwrap_or(0.0),
-                100.0 * score,
-                self.started.elapsed().as_secs(),
-            )),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
-use ohun::text::{Sentence, Task};
+use ohun::text::{Orthography, Sentence, Task};
 use ohun::{Model, Restorer, Tagger};
 use ohun_corpus::{TaggedText, write_conll};
 use ohun_score::{MarkScores, TagScores, score_marks, score_tags};
@@ -23,11 +23,30 @@ pub enum Test<'a> {
     Tagged(&'a TaggedText),
 }
 
+/// What is scored.
+#[derive(Clone, Copy, Debug)]
+pub enum System<'a> {
+    /// The restorer or a tagger of a model file.
+    Model(&'a Model),
+    /// Any tagger, with the orthography that says how its text is retyped.
+    Tagger(&'a Tagger, &'a Orthography),
+}
+
+impl System<'_> {
+    /// The orthography of its language.
+    pub fn orthography(&self) -> &Orthography {
+        match self {
+            Self::Model(model) => model.orthography(),
+            Self::Tagger(_, orthography) => orthography,
+        }
+    }
+}
+
 /// One model, to be scored.
 #[derive(Clone, Copy, Debug)]
 pub struct Evaluation<'a> {
     /// The model.
-    pub model: &'a Model,
+    pub system: System<'a>,
     /// What tables call it.
     pub name: &'a str,
     /// The folder under which its predictions are saved.
@@ -76,7 +95,7 @@ impl Evaluation<'_> {
             Test::Marked(lines) => {
                 let (gold, output) = self.restore(lines, condition, &mut rng)?;
                 let scores = score_marks(
-                    self.model.orthography(),
+                    self.system.orthography(),
                     &gold,
                     &output.lines().collect::<Vec<_>>(),
                 );
@@ -115,6 +134,7 @@ impl Evaluation<'_> {
         condition: Condition,
         rng: &mut Rng,
     ) -> Result<(Vec<String>, String), Error> {
+        let System::Model(model) = self.system else { return Err(self.cannot("restore marks")) };
         // A restorer has nothing to do unless marks are missing too.
         let typing = if matches!(condition, Condition::CodeSwitch | Condition::LowerCase) {
             Condition::Stripped
@@ -126,12 +146,12 @@ impl Evaluation<'_> {
             let words = condition.reference(&Sentence::untagged(line, 0), Task::Ner, rng).tokens;
             let typed: Vec<_> = words
                 .iter()
-                .map(|word| typing.retype(self.model.orthography(), word, rng))
+                .map(|word| typing.retype(self.system.orthography(), word, rng))
                 .collect();
             input.extend([&typed.join(" "), "\n"]);
             gold.push(words.join(" "));
         }
-        Ok((gold, Restorer::new(self.model)?.restore(&input)))
+        Ok((gold, Restorer::new(model)?.restore(&input)))
     }
 
     /// The reference as it was typed, and the tagger's version of it.
@@ -145,13 +165,19 @@ impl Evaluation<'_> {
         for sentence in &text.sentences {
             let mut sentence = condition.reference(sentence, text.task, rng);
             for token in &mut sentence.tokens {
-                *token = condition.retype(self.model.orthography(), token, rng);
+                *token = condition.retype(self.system.orthography(), token, rng);
             }
             gold.push(sentence);
         }
-        let output =
-            Tagger::for_task(self.model, text.task)?.retag(text.task, &gold).unwrap_or_default();
-        Ok((gold, output))
+        let output = match self.system {
+            System::Model(model) => Tagger::for_task(model, text.task)?.retag(text.task, &gold),
+            System::Tagger(tagger, _) => tagger.retag(text.task, &gold),
+        };
+        Ok((gold, output.ok_or_else(|| self.cannot(&format!("tag {}", text.task)))?))
+    }
+
+    fn cannot(&self, what: &str) -> Error {
+        ohun::Error::Setting(format!("{} cannot {what}", self.name)).into()
     }
 }
 

@@ -12,6 +12,6 @@ mod run;
 
 pub use conditions::Condition;
 pub use error::Error;
-pub use eval::{Evaluation, Outcome, Outcomes, Scores, Test};
+pub use eval::{Evaluation, Outcome, Outcomes, Scores, System, Test};
 pub use recipe::Recipe;
 pub use run::{Progress, run};

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use crate::conditions::Condition;
 use crate::data::{self, Content, Text, select};
 use crate::error::Error;
-use crate::eval::{Evaluation, Outcomes, Test};
+use crate::eval::{Evaluation, Outcomes, System, Test};
 use crate::recipe::{Recipe, Respell, Restore, Score, Step, Train, TrainTagger};
 
 /// News from a run.
@@ -178,7 +178,7 @@ impl Run<'_> {
     fn score(&mut self, step: &Score) -> Result<(), Error> {
         let mut model = self.models[&step.model].clone();
         let evaluation = Evaluation {
-            model: &self.models[&step.model],
+            system: System::Model(&self.models[&step.model]),
             name: &step.model,
             out: self.out,
             seed: 1,

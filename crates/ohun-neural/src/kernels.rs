@@ -29,7 +29,7 @@ pub(crate) fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
 
 /// The sum of `term(a[i], b[i])`.
 #[inline(always)]
-fn reduce(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
+pub(crate) fn reduce(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
     let mut sums = [0.0; LANES];
     for (a, b) in a.iter().zip(b) {
@@ -65,14 +65,15 @@ pub(crate) fn add_scaled(sum: &mut [f32], scale: f32, x: &[f32]) {
     }
 }
 
-/// Gives `row` a mean of 0 and a variance of 1, and returns the factor that it was scaled by.
+/// What the compact network's layer norm adds to a variance.
+pub(crate) const EPSILON: f32 = 1e-5;
+
+/// The mean of `row`, and the factor that gives it a variance of 1.
 #[inline(always)]
-pub(crate) fn normalize(row: &mut [f32]) -> f32 {
+pub(crate) fn moments(row: &[f32], epsilon: f32) -> (f32, f32) {
     let mean = mean(row);
-    row.iter_mut().for_each(|x| *x -= mean);
-    let scale = (dot(row, row) / row.len() as f32 + 1e-5).sqrt().recip();
-    row.iter_mut().for_each(|x| *x *= scale);
-    scale
+    let squares = reduce(row, row, |x, _| (x - mean) * (x - mean));
+    (mean, (squares / row.len() as f32 + epsilon).sqrt().recip())
 }
 
 /// Turns scores into probabilities.

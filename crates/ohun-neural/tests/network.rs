@@ -68,7 +68,7 @@ fn every_weight_gets_the_gradient_that_nudging_it_shows() {
     let gradients = graph.backward(&loss).unwrap();
 
     for (var, gradient) in weights.vars().zip(gradients.vars) {
-        let (start, gradient) = (numbers(var), gradient.unwrap());
+        let (start, gradient) = (numbers(var), numbers(&gradient.unwrap()));
         assert!(gradient.iter().any(|slope| slope.abs() > 1e-3));
         for (index, slope) in gradient.into_iter().enumerate() {
             let loss_at = |nudge: f32| {

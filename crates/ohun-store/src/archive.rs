@@ -1,6 +1,7 @@
 //! A file of named sections. `docs/model-files.md` describes the layout.
 
 use std::collections::BTreeMap;
+use std::io::{self, Cursor, Seek, Write};
 use std::marker::PhantomData;
 
 use bytes::{Buf, BufMut, Bytes};
@@ -57,17 +58,12 @@ impl Archive {
 
     /// The bytes of the file.
     pub fn to_bytes(&self, format: Format) -> Vec<u8> {
-        let mut file = vec![0; HEADER];
-        for field in self.sections.iter().flat_map(|(name, data)| [name.as_bytes(), data]) {
-            file.put_u64_le(field.len() as u64);
-            file.put_slice(field);
-        }
-        let (mut header, body) = file.split_at_mut(HEADER);
-        header.put_slice(&format.magic);
-        header.put_u32_le(format.version);
-        header.put_u32_le(crc32fast::hash(body));
-        header.put_u64_le(body.len() as u64);
-        file
+        let write = || {
+            let mut writer = ArchiveWriter::new(Cursor::new(Vec::new()), format)?;
+            writer.append(self)?;
+            writer.finish()
+        };
+        write().expect("a vector takes any bytes").into_inner()
     }
 
     /// Adds or replaces a section of JSON.
@@ -96,6 +92,46 @@ impl Archive {
         let bytes = self.sections.get(name).filter(|bytes| bytes.len() % size_of::<T>() == 0);
         let array = bytes.map(|bytes| Array { bytes: bytes.clone(), element: PhantomData });
         array.filter(is_valid).ok_or_else(|| Error::Section(name.to_owned()))
+    }
+}
+
+/// Writes an archive a few sections at a time, so that a large one is never in memory whole.
+#[derive(Debug)]
+pub struct ArchiveWriter<W> {
+    out: W,
+    format: Format,
+    checksum: crc32fast::Hasher,
+    length: u64,
+}
+
+impl<W: Write + Seek> ArchiveWriter<W> {
+    /// Starts an archive in an empty file.
+    pub fn new(mut out: W, format: Format) -> io::Result<Self> {
+        out.write_all(&[0; HEADER])?;
+        Ok(Self { out, format, checksum: crc32fast::Hasher::new(), length: 0 })
+    }
+
+    /// Writes the sections of `part`.
+    pub fn append(&mut self, part: &Archive) -> io::Result<()> {
+        for field in part.sections.iter().flat_map(|(name, data)| [name.as_bytes(), data]) {
+            for bytes in [&(field.len() as u64).to_le_bytes(), field] {
+                self.out.write_all(bytes)?;
+                self.checksum.update(bytes);
+                self.length += bytes.len() as u64;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills in the header, and gives the file back.
+    pub fn finish(mut self) -> io::Result<W> {
+        let mut header = self.format.magic.to_vec();
+        header.put_u32_le(self.format.version);
+        header.put_u32_le(self.checksum.finalize());
+        header.put_u64_le(self.length);
+        self.out.rewind()?;
+        self.out.write_all(&header)?;
+        Ok(self.out)
     }
 }
 

@@ -6,7 +6,7 @@ mod array;
 mod atomic;
 mod error;
 
-pub use archive::{Archive, Format};
+pub use archive::{Archive, ArchiveWriter, Format};
 pub use array::{Array, Scalar};
 pub use atomic::{AtomicFile, write_atomically};
 pub use error::Error;

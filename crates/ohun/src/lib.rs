@@ -37,7 +37,7 @@ mod tag;
 pub mod train;
 
 pub use error::Error;
-pub use model::{Card, Model, Score, SourceCredit};
+pub use model::{Card, Model, Score, SourceCredit, check_language};
 pub use ohun_text as text;
 pub use restore::{Alternative, Fault, Finding, Options, Pin, Restoration, Restorer, Word};
 pub use stop::Stop;

@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use ohun::text::read_lines;
 use ohun_corpus::Format;
-use ohun_experiments::{Condition, Evaluation, Outcomes, Test};
+use ohun_experiments::{Condition, Evaluation, Outcomes, System, Test};
 
 use crate::language::Language;
 use crate::options::{TaggedFiles, TaskName};
 use crate::progress::say;
+use crate::transformers::{Loaded, Transformers};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ohun eval --lang yor test.conll --conditions clean,stripped")]
@@ -19,8 +20,9 @@ pub struct Eval {
     language: Language,
     /// Marked text, to test a restorer, or a tagged file, to test a tagger
     test: PathBuf,
-    /// A model file to use instead of the language's built-in model. May be repeated
-    #[arg(short, long, value_name = "FILE")]
+    /// A model to use instead of the language's built-in one: a file, a transformer's folder, or
+    /// hf:NAME. May be repeated
+    #[arg(short, long, value_name = "MODEL")]
     model: Vec<PathBuf>,
     /// Test only this task of a tagged file
     #[arg(long, value_enum)]
@@ -40,6 +42,8 @@ pub struct Eval {
     json: bool,
     #[command(flatten)]
     tagged: TaggedFiles,
+    #[command(flatten)]
+    transformers: Transformers,
 }
 
 impl Eval {
@@ -64,12 +68,17 @@ impl Eval {
             .chain(self.model.is_empty().then_some(None));
         let mut outcomes = Outcomes::default();
         for path in paths {
-            let model = self.language.model(path)?;
-            let name =
-                path.map_or(model.card().language.clone(), |path| path.display().to_string());
-            let evaluation =
-                Evaluation { model: &model, name: &name, out: &self.out, seed: self.seed };
-            let usual = Condition::usual(model.orthography());
+            let (loaded, mut tagger) = (self.transformers.open(&self.language, path)?, None);
+            let system = match &loaded {
+                Loaded::File(model) => System::Model(model),
+                Loaded::Transformer(model) => {
+                    System::Tagger(tagger.insert(model.tagger(None)?), model.orthography())
+                }
+            };
+            let code = || system.orthography().code().to_owned();
+            let name = path.map_or_else(code, |path| path.display().to_string());
+            let evaluation = Evaluation { system, name: &name, out: &self.out, seed: self.seed };
+            let usual = Condition::usual(system.orthography());
             for &test in &tests {
                 for &condition in if self.conditions.is_empty() { &usual } else { &self.conditions }
                 {

@@ -3,6 +3,7 @@
 mod check;
 mod data;
 mod eval;
+mod merge;
 mod models;
 mod restore;
 mod rewrite;
@@ -10,6 +11,7 @@ mod run;
 mod score;
 mod serve;
 mod tag;
+mod train_encoder;
 mod train_restorer;
 mod train_tagger;
 
@@ -37,6 +39,8 @@ pub enum Command {
     /// Train a model
     #[command(subcommand)]
     Train(Train),
+    /// Add a LoRA adapter to its encoder, and save the two as one model
+    Merge(merge::Merge),
     /// Run a recipe that trains and scores models
     Run(run::Run),
     /// Work on corpora
@@ -60,6 +64,8 @@ pub enum Train {
     Restorer(train_restorer::Restorer),
     /// Train a model that finds spans or labels tokens, from tagged text
     Tagger(train_tagger::Tagger),
+    /// Pre-train a transformer on running text, for `train tagger --encoder`
+    Encoder(train_encoder::Encoder),
 }
 
 #[derive(clap::Subcommand)]
@@ -83,6 +89,8 @@ impl Command {
             Self::Eval(command) => command.run()?,
             Self::Train(Train::Restorer(command)) => command.run()?,
             Self::Train(Train::Tagger(command)) => command.run()?,
+            Self::Train(Train::Encoder(command)) => command.run()?,
+            Self::Merge(command) => command.run()?,
             Self::Run(command) => command.run()?,
             Self::Data(Data::Check(command)) => return command.run(),
             Self::Models(command) => command.run()?,

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::builder::PossibleValuesParser;
 use ohun::Tagger;
-use ohun::text::{Error, TextReader};
+use ohun::text::{Error, Task, TextReader};
 use ohun_corpus::{ConllReader, Dialect};
 
 use crate::files::Files;
@@ -14,14 +14,18 @@ use crate::inputs::{Documents, settle};
 use crate::language::Language;
 use crate::options::TaskName;
 use crate::render::{Format, Renderer};
+use crate::transformers::{Loaded, Transformers};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  echo 'Ade lo si ilu Ibadan.' | ohun tag --lang yor")]
+#[command(after_help = "Examples:
+  echo 'Ade lo si ilu Ibadan.' | ohun tag --lang yor
+  echo 'Ada Obi flew to Lagos.' | ohun tag --model hf:dslim/bert-base-NER --int8")]
 pub struct Tag {
     #[command(flatten)]
     language: Language,
-    /// A model file to use instead of the language's built-in model
-    #[arg(short, long, value_name = "FILE")]
+    /// A model to use instead of the language's built-in one: a file, a transformer's folder, or
+    /// hf:NAME
+    #[arg(short, long, value_name = "MODEL")]
     model: Option<PathBuf>,
     #[command(flatten)]
     files: Files,
@@ -38,14 +42,19 @@ pub struct Tag {
     #[arg(long, value_name = "FORMAT")]
     #[arg(value_parser = PossibleValuesParser::new(ohun_document::Format::names().chain(["conll", "conllu"])))]
     input_format: Option<String>,
+    #[command(flatten)]
+    transformers: Transformers,
 }
 
 impl Tag {
     pub fn run(self) -> Result<()> {
-        let model = self.language.model(self.model.as_deref())?;
-        let tagger = self
-            .task
-            .map_or_else(|| Tagger::new(&model), |task| Tagger::for_task(&model, task.into()))?;
+        let task = self.task.map(Task::from);
+        let tagger = match self.transformers.open(&self.language, self.model.as_deref())? {
+            Loaded::Transformer(model) => model.tagger(task)?,
+            Loaded::File(model) => {
+                task.map_or_else(|| Tagger::new(&model), |task| Tagger::for_task(&model, task))?
+            }
+        };
         let (dialect, usual, input_format) = match self.input_format.as_deref() {
             Some("conll") => (Some(Dialect::Conll), Format::Conll, Some(Default::default())),
             Some("conllu") => (Some(Dialect::Conllu), Format::Conllu, Some(Default::default())),

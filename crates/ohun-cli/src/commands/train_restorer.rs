@@ -10,6 +10,7 @@ use ohun::train::{self, Checkpoints, CompactSettings, Corpus, NgramSettings, Rol
 
 use crate::files;
 use crate::language::Language;
+use crate::options::DeviceOption;
 use crate::progress::Meter;
 
 #[derive(clap::Args)]
@@ -67,6 +68,8 @@ struct CompactOptions {
     /// The time between checkpoints. Repeat a stopped command to resume it [default: 30]
     #[arg(long, value_name = "SECONDS")]
     checkpoint_every: Option<u64>,
+    #[command(flatten)]
+    device: DeviceOption,
 }
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -96,7 +99,7 @@ impl Restorer {
             self.ngram == NgramOptions::default(),
             "--order, --smoothing and --unit need --engine ngram"
         );
-        let CompactOptions { epochs, learning_rate, checkpoint_every } = self.compact;
+        let CompactOptions { epochs, learning_rate, checkpoint_every, device } = self.compact;
         let base = self.from.as_deref().map(|name| self.language.base(name)).transpose()?;
         let usual = if base.is_some() {
             CompactSettings::for_adapting()
@@ -107,6 +110,7 @@ impl Restorer {
             epochs,
             seed: self.seed.unwrap_or(usual.seed),
             learning_rate: learning_rate.unwrap_or(usual.learning_rate),
+            device: device.get(),
             ..usual
         };
         let mut checkpoints = Checkpoints::beside(&self.out);
@@ -127,7 +131,7 @@ impl Restorer {
     fn train_ngram(&self) -> Result<()> {
         ensure!(
             self.compact == CompactOptions::default(),
-            "--epochs, --learning-rate and --checkpoint-every need --engine compact"
+            "--epochs, --learning-rate, --checkpoint-every and --device need --engine compact"
         );
         let NgramOptions { order, smoothing, unit } = &self.ngram;
         let settings = NgramSettings {

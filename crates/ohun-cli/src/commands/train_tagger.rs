@@ -2,21 +2,23 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ohun::Model;
 use ohun::text::{Task, read_lines};
 use ohun::train::{self, Checkpoints, CompactSettings, Corpus, Role, TaggedCorpus, TaggerSettings};
 use ohun_corpus::Format;
+use ohun_transformer::{Lora, Merge, Settings, Source, Tuning, Weighting};
 
 use crate::files;
 use crate::language::Language;
-use crate::options::{TaggedFiles, TaskName};
+use crate::options::{DeviceOption, TaggedFiles, TaskName};
 use crate::progress::{Meter, say};
+use crate::training::Training;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  ohun train tagger --from yor --train train.conll --dev dev.conll --out my.ohun"
-)]
+#[command(after_help = "Examples:
+  ohun train tagger --from yor --train train.conll --dev dev.conll --out my.ohun
+  ohun train tagger --lang yor --encoder hf:FacebookAI/xlm-roberta-base --train train.conll --out my-xlmr")]
 pub struct Tagger {
     #[command(flatten)]
     language: Language,
@@ -26,8 +28,8 @@ pub struct Tagger {
     /// Tagged files for choosing an epoch [default: 4% of the training sentences]
     #[arg(long, num_args = 1.., value_name = "FILE")]
     dev: Vec<PathBuf>,
-    /// The model file to write
-    #[arg(short, long, value_name = "FILE")]
+    /// The model file to write or, with --encoder, the folder
+    #[arg(short, long, value_name = "PATH")]
     out: PathBuf,
     /// Learn only this task
     #[arg(long, value_enum)]
@@ -44,28 +46,102 @@ pub struct Tagger {
     /// Train only on the text as it is, and not also on its stripped form
     #[arg(long)]
     no_mixed: bool,
-    /// Passes over the text [default: from 6 for a large corpus to 60 for a small one]
+    /// Passes over the text [default: from 6 for a large corpus to 60 for a small one; 5 with
+    /// --encoder]
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
-    /// The peak learning rate
-    #[arg(long, value_name = "RATE", default_value_t = TaggerSettings::default().learning_rate)]
-    learning_rate: f32,
+    /// The peak learning rate [default: 0.003; 0.00005 with --encoder; 0.0002 with --lora]
+    #[arg(long, value_name = "RATE")]
+    learning_rate: Option<f32>,
     /// Decides the starting weights and the order of the text
     #[arg(long, value_name = "N", default_value_t = TaggerSettings::default().seed)]
     seed: u64,
     #[command(flatten)]
+    device: DeviceOption,
+    #[command(flatten)]
     tagged: TaggedFiles,
+    #[command(flatten, next_help_heading = "Options of --encoder")]
+    encoders: Encoders,
+    #[command(flatten)]
+    training: Training,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+struct Encoders {
+    /// Fine-tune a transformer: a folder, or hf:NAME. Given twice, the two read side by side
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["from", "pretrain", "hints"])]
+    encoder: Vec<PathBuf>,
+    /// Give words to the tokenizer as they were typed, and do not first give marks one encoding
+    #[arg(long)]
+    as_typed: bool,
+    /// Train only a LoRA adapter and the head
+    #[arg(long)]
+    lora: bool,
+    /// The adapter's rank [default: 8]
+    #[arg(long, value_name = "N", requires = "lora")]
+    lora_rank: Option<usize>,
+    /// The adapter is scaled by this over its rank [default: 16]
+    #[arg(long, value_name = "ALPHA", requires = "lora")]
+    lora_alpha: Option<f32>,
+    /// The share of the adapter's inputs that are zeroed [default: 0.1]
+    #[arg(long, value_name = "SHARE", requires = "lora")]
+    lora_dropout: Option<f32>,
+    /// How the vectors that two encoders give a word become one [default: product]
+    #[arg(long, value_parser = ["product", "sum"])]
+    merge: Option<String>,
+    /// How the losses of NER and POS add up: sum, dynamic, or two weights such as 0.5,0.5
+    /// [default: sum]
+    #[arg(long, value_name = "WEIGHTS")]
+    loss: Option<Weighting>,
 }
 
 impl Tagger {
     pub fn run(self) -> Result<()> {
-        let Self { epochs, learning_rate, seed, .. } = self;
+        self.device.get().check()?;
+        if self.encoders.encoder.is_empty() { self.train_compact() } else { self.fine_tune() }
+    }
+
+    fn fine_tune(&self) -> Result<()> {
+        let (options, usual) = (&self.encoders, Lora::default());
+        let mut tuning = Tuning::new(options.lora.then_some(Lora {
+            rank: options.lora_rank.unwrap_or(usual.rank),
+            alpha: options.lora_alpha.unwrap_or(usual.alpha),
+            dropout: options.lora_dropout.unwrap_or(usual.dropout),
+        }));
+        tuning.settings = self.training.settings(Settings {
+            epochs: self.epochs.unwrap_or(tuning.settings.epochs),
+            learning_rate: self.learning_rate.unwrap_or(tuning.settings.learning_rate),
+            seed: self.seed,
+            device: self.device.get(),
+            ..tuning.settings
+        });
+        (tuning.mixed, tuning.as_typed) = (!self.no_mixed, options.as_typed);
+        tuning.weighting = options.loss.unwrap_or_default();
+        if options.merge.as_deref() == Some("sum") {
+            tuning.merge = Merge::Sum;
+        }
+
+        let encoders: Vec<_> = options.encoder.iter().map(Source::new).collect();
+        let (corpus, output) = (self.corpus(None)?, self.training.output(&self.out));
+        let mut meter = Meter::new();
+        ohun_transformer::fine_tune(&corpus, &encoders, tuning, &output, &mut |e| meter.show(e))?;
+        meter.finish();
+        Ok(())
+    }
+
+    fn train_compact(&self) -> Result<()> {
+        ensure!(
+            self.encoders == Encoders::default() && self.training == Training::default(),
+            "an option was given that needs --encoder; --help lists them"
+        );
+        let (seed, device, usual) = (self.seed, self.device.get(), TaggerSettings::default());
         let settings = TaggerSettings {
-            epochs,
-            learning_rate,
-            seed,
+            epochs: self.epochs,
+            learning_rate: self.learning_rate.unwrap_or(usual.learning_rate),
             mixed: !self.no_mixed,
-            ..Default::default()
+            seed,
+            device,
+            ..usual
         };
         settings.check()?;
         files::check_output(
@@ -87,7 +163,7 @@ impl Tagger {
                 marked.add(files::source(path, Role::Train), &read_lines(path)?)?;
             }
             let ((checkpoints, mut meter), settings) =
-                (stage("restore"), CompactSettings { seed, ..Default::default() });
+                (stage("restore"), CompactSettings { seed, device, ..Default::default() });
             model =
                 Some(train::train_compact(&marked, settings, Some(&checkpoints), &mut |event| {
                     meter.show(event)

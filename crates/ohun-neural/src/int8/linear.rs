@@ -14,26 +14,35 @@ pub(super) const ZERO: u8 = 128;
 /// The steps from there to the largest activation of a row.
 pub(super) const ACTIVATION_RANGE: f32 = 127.0;
 
+/// The steps from 0 to an output's largest weight. AVX2 adds pairs of products in 16 bits, and
+/// 2 × 255 × 63 is the most that fits there.
+#[cfg(feature = "train")]
+const WEIGHT_RANGE: f32 = 63.0;
+
 /// Up to this many rows go to the narrow kernel.
 const FEW_ROWS: usize = 8;
 
 type Gemm = GemmExecutor<u8, i8, i32>;
 
 /// Activations as bytes, with a scale for each row.
-pub(super) struct Quantized {
+pub(crate) struct Quantized {
     pub bytes: Vec<u8>,
     pub scales: Vec<f32>,
 }
 
 impl Quantized {
-    pub fn new(x: &Matrix) -> Self {
-        let (mut bytes, mut scales) = (vec![0; x.values.len()], vec![0.0; x.rows()]);
-        let rows = x.values.chunks_exact(x.width).zip(bytes.chunks_exact_mut(x.width));
+    pub fn new(values: &[f32], width: usize) -> Self {
+        Self::within(ACTIVATION_RANGE, values, width)
+    }
+
+    fn within(range: f32, values: &[f32], width: usize) -> Self {
+        let (mut bytes, mut scales) = (vec![0; values.len()], vec![0.0; values.len() / width]);
+        let rows = values.chunks_exact(width).zip(bytes.chunks_exact_mut(width));
         vectorized(
             #[inline(always)]
             || {
                 for ((row, bytes), scale) in rows.zip(&mut scales) {
-                    *scale = largest_magnitude(row).max(1e-12) / ACTIVATION_RANGE;
+                    *scale = largest_magnitude(row).max(1e-12) / range;
                     quantize(row, *scale, bytes);
                 }
             },
@@ -67,8 +76,6 @@ impl Int8Linear {
     /// Quantises a row-major `inputs × outputs` matrix into the archive.
     #[cfg(feature = "train")]
     pub fn store(shape: &LinearShape, weights: &[f32], bias: &[f32], archive: &mut Archive) {
-        // AVX2 adds pairs of products in 16 bits, and 2 × 255 × 63 is the most that fits there.
-        const WEIGHT_RANGE: f32 = 63.0;
         let LinearShape { name, outputs, .. } = shape;
         let mut scales = vec![1e-12f32; *outputs];
         for (at, weight) in weights.iter().enumerate() {
@@ -78,6 +85,22 @@ impl Int8Linear {
         archive.put_array(&format!("{name}.weights"), &steps.collect());
         archive.put_array(&format!("{name}.scales"), &scales.into_iter().collect());
         archive.put_array(&format!("{name}.bias"), &bias.iter().copied().collect());
+    }
+
+    /// Quantises a row-major `outputs × inputs` matrix, for batches of many rows.
+    #[cfg(feature = "train")]
+    pub fn of_rows(weights: &[f32], bias: Vec<f32>) -> Self {
+        let shape = [bias.len(), weights.len() / bias.len()];
+        let Quantized { bytes, scales } = Quantized::within(WEIGHT_RANGE, weights, shape[1]);
+        let steps: Vec<i8> = bytes.into_iter().map(|byte| byte.wrapping_sub(ZERO) as i8).collect();
+        let offset = |row: &[i8]| i32::from(ZERO) * row.iter().map(|&w| i32::from(w)).sum::<i32>();
+        Self {
+            weights: Gemm::new().prepack_b(NdTensorView::from_data(shape, &steps[..]).transposed()),
+            narrow: None,
+            offsets: steps.chunks_exact(shape[1]).map(offset).collect(),
+            scales,
+            bias,
+        }
     }
 
     /// The weights and the bias that [`store`](Self::store) stored, as nearly as it could.
@@ -126,11 +149,11 @@ impl Int8Linear {
         self.weights.rows()
     }
 
-    pub(super) fn outputs(&self) -> usize {
+    pub fn outputs(&self) -> usize {
         self.scales.len()
     }
 
-    pub(super) fn apply(&self, x: &Quantized) -> Matrix {
+    pub fn apply(&self, x: &Quantized) -> Matrix {
         let mut out = Matrix::zeros(x.scales.len(), self.outputs());
         let mut buffer = Vec::new();
         let products = self.multiply(&x.bytes, &mut buffer).chunks_exact(out.width);

@@ -17,7 +17,7 @@ pub(super) fn bilstm(
 ) -> Matrix {
     let (hidden, wide) = (recurrent[0].inputs(), recurrent[0].outputs());
     let mut out = Matrix::zeros(rows.len(), 2 * hidden);
-    let x = Quantized::new(x);
+    let x = Quantized::new(&x.values, x.width);
     let mut gates = vec![0.0; wide];
     let (mut input_buffer, mut state_buffer) = (Vec::new(), Vec::new());
 

@@ -17,8 +17,7 @@ use crate::blueprint::{BiLstm, Blueprint, Linear, Table};
 use crate::jagged::Jagged;
 use crate::kernels::{self, vectorized};
 use crate::steps::Steps;
-pub(crate) use linear::Int8Linear;
-use linear::Quantized;
+pub(crate) use linear::{Int8Linear, Quantized};
 pub(crate) use table::QuantizedTable;
 
 /// Activations, with a row for each item of a batch.
@@ -36,10 +35,6 @@ impl Matrix {
 
     fn zeros(rows: usize, width: usize) -> Self {
         Self { width, values: vec![0.0; rows * width] }
-    }
-
-    fn rows(&self) -> usize {
-        self.values.len() / self.width
     }
 }
 
@@ -74,7 +69,8 @@ impl Backend for Int8 {
             #[inline(always)]
             || {
                 for row in x.values.chunks_exact_mut(x.width) {
-                    kernels::normalize(row);
+                    let (mean, scale) = kernels::moments(row, kernels::EPSILON);
+                    row.iter_mut().for_each(|x| *x = (*x - mean) * scale);
                 }
             },
         );
@@ -86,7 +82,7 @@ impl Backend for Int8 {
     }
 
     fn linear(&self, layer: Linear, x: &Matrix) -> Result<Matrix, Infallible> {
-        Ok(self.linears[layer.0].apply(&Quantized::new(x)))
+        Ok(self.linears[layer.0].apply(&Quantized::new(&x.values, x.width)))
     }
 
     fn bilstm(

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use ohun_store::{Archive, Format, write_atomically};
+use candle_core::Var;
+use ohun_store::{Archive, ArchiveWriter, AtomicFile, Format};
 use serde::{Deserialize, Serialize};
 
 use super::Error;
 use super::optimizer::Optimizer;
-use super::weights::Weights;
+use super::weights::{Weights, assign, values};
 
 const FORMAT: Format = Format { kind: "checkpoint", magic: *b"OHUNCKPT", version: 1 };
 
@@ -36,21 +37,33 @@ pub(super) struct Place {
     pub done: f32,
     /// The best dev score so far, as bits, which JSON cannot round.
     pub best_score: Option<u64>,
+    /// The epochs since that score.
+    #[serde(default)]
+    pub fruitless: usize,
 }
 
 pub(super) struct State {
     pub place: Place,
     pub weights: Weights,
     pub optimizer: Optimizer,
-    /// The weights that had the best dev score.
+    /// The weights that had the best dev score, once there is one.
     pub best: Vec<Vec<f32>>,
 }
 
+/// Some numbers of a [`State`].
+enum Part<'a> {
+    Var(&'a Var),
+    Plain(&'a mut Vec<f32>),
+}
+
 impl State {
-    /// Every array of numbers but the current weights, always in the same order.
-    fn arrays(&mut self) -> impl Iterator<Item = &mut Vec<f32>> {
+    /// Every array of numbers, always in the same order.
+    fn parts(&mut self) -> impl Iterator<Item = Part<'_>> {
         let Optimizer { means, squares, row_squares } = &mut self.optimizer;
-        [means, squares, row_squares, &mut self.best].into_iter().flatten()
+        let (vars, tables) = self.weights.vars_and_tables();
+        (vars.map(Part::Var).chain(tables.iter_mut().map(Part::Plain)))
+            .chain(means.iter().chain(&*squares).map(Part::Var))
+            .chain(row_squares.iter_mut().chain(&mut self.best).map(Part::Plain))
     }
 }
 
@@ -69,13 +82,22 @@ impl Checkpoints {
     }
 
     pub(super) fn save(&self, state: &mut State) -> Result<(), Error> {
-        let mut archive = Archive::default();
-        archive.put_json("place", &state.place);
-        let mut current = state.weights.snapshot()?;
-        for (index, array) in current.iter_mut().chain(state.arrays()).enumerate() {
-            archive.put_array(&index.to_string(), &array.iter().copied().collect());
+        let failed = |cause| self.failed(cause);
+        let file = AtomicFile::create(&self.path).map_err(failed)?;
+        let mut writer = ArchiveWriter::new(file, FORMAT).map_err(failed)?;
+        let mut section = Archive::default();
+        section.put_json("place", &state.place);
+        writer.append(&section).map_err(failed)?;
+        for (index, part) in state.parts().enumerate() {
+            let array = match part {
+                Part::Var(var) => values(var)?.into_iter().collect(),
+                Part::Plain(values) => values.iter().copied().collect(),
+            };
+            section = Archive::default();
+            section.put_array::<f32>(&index.to_string(), &array);
+            writer.append(&section).map_err(failed)?;
         }
-        write_atomically(&self.path, &archive.to_bytes(FORMAT)).map_err(|cause| self.failed(cause))
+        writer.finish().and_then(AtomicFile::commit).map_err(failed)
     }
 
     /// Replaces a fresh state with the saved one, and says whether there was one.
@@ -91,12 +113,19 @@ impl Checkpoints {
             return Err(Error::OtherRun(self.path.clone()));
         }
         state.place = place;
-        let mut current = state.weights.snapshot()?;
-        for (index, array) in current.iter_mut().chain(state.arrays()).enumerate() {
-            let saved = archive.array(&index.to_string(), |saved| saved.len() == array.len());
-            *array = saved.map_err(bad)?.iter().collect();
+        if place.best_score.is_some() {
+            state.best = state.weights.snapshot()?;
         }
-        state.weights.restore(current)?;
+        for (index, part) in state.parts().enumerate() {
+            let saved = |length: usize| {
+                let saved = archive.array(&index.to_string(), |saved| saved.len() == length);
+                saved.map(|saved| saved.iter().collect()).map_err(bad)
+            };
+            match part {
+                Part::Var(var) => assign(var, saved(var.elem_count())?)?,
+                Part::Plain(values) => *values = saved(values.len())?,
+            }
+        }
         Ok(true)
     }
 

@@ -8,12 +8,11 @@ use rayon::prelude::*;
 
 use super::Error;
 use super::checkpoint::{Checkpoints, Place, State};
+use super::device::Device;
 use super::graph::{Gradients, Graph};
-use super::optimizer::{Optimizer, Rates};
+use super::optimizer::Optimizer;
+use super::schedule::Schedule;
 use super::weights::{Weights, values};
-
-/// The share of a run over which the learning rate rises. It then falls to 0 in a straight line.
-const WARM_UP: f32 = 0.02;
 
 /// Something to learn.
 ///
@@ -39,26 +38,6 @@ pub trait Task: Sync {
 
     /// The score of `weights` on dev data. Higher is better.
     fn evaluate(&self, weights: &Weights) -> candle_core::Result<f64>;
-}
-
-/// How long and how fast to train.
-#[derive(Clone, Copy, Debug)]
-pub struct Schedule {
-    /// The passes over the data.
-    pub epochs: usize,
-    /// The shards whose gradients are summed into one update. They are computed in parallel.
-    pub shards_per_step: usize,
-    /// The peak learning rate of linear layers.
-    pub learning_rate: f32,
-    /// The peak learning rate of tables.
-    pub table_rate: f32,
-    /// Added to each row's sum of squared gradients. The higher it is, the less a row moves on its
-    /// first few uses, and so the less a rare feature can memorise.
-    pub table_floor: f32,
-    /// AdamW's decay of linear layers.
-    pub weight_decay: f32,
-    /// Decides the order of the examples, and dropout.
-    pub seed: u64,
 }
 
 /// News from a run.
@@ -98,8 +77,8 @@ pub fn fit(
     let Schedule { epochs, shards_per_step, seed, .. } = schedule;
     let mut state = State {
         place: Place { run: task.fingerprint(), ..Place::default() },
-        optimizer: Optimizer::new(&weights),
-        best: weights.snapshot()?,
+        optimizer: Optimizer::new(&weights)?,
+        best: Vec::new(),
         weights,
     };
     if let Some(checkpoints) = checkpoints
@@ -108,22 +87,29 @@ pub fn fit(
         report(Event::Resumed { done: state.place.done });
     }
 
+    // A GPU has one generator and one queue, which shards would only compete for.
+    let side_by_side = schedule.side_by_side && state.weights.device == Device::Cpu;
+    let at_once = if side_by_side { shards_per_step } else { 1 };
     let mut saved_at = Instant::now();
     for epoch in state.place.epoch..epochs {
+        if schedule.patience.is_some_and(|patience| state.place.fruitless >= patience) {
+            break;
+        }
         let mut rng = Rng::with_seed(Rng::with_seed(seed).u64(..) ^ epoch as u64).fork();
         let shards: Vec<_> = task.plan(&mut rng).into_iter().map(|s| (s, rng.u64(..))).collect();
         let steps = shards.len().div_ceil(shards_per_step);
         for (step, shards) in shards.chunks(shards_per_step).enumerate().skip(state.place.step) {
             let done = (epoch as f32 + (step as f32 + 0.5) / steps as f32) / epochs as f32;
-            let (loss, gradients) = gradients(task, &state.weights, shards)?;
-            if !loss.is_finite() {
-                return Err(Error::Diverged(epoch + 1));
-            }
+            let (loss, gradients) = gradients(task, &state.weights, shards, at_once)?;
             state.place.done = done;
             state.place.step += 1;
             state.place.updates += 1;
-            let rates = schedule.rates(done);
-            state.optimizer.update(&mut state.weights, &gradients, rates, state.place.updates)?;
+            let State { optimizer, weights, place, .. } = &mut state;
+            let update = |gradients| optimizer.update(weights, gradients, &schedule, place);
+            let length = gradients.map(update).transpose()?.unwrap_or(0.0);
+            if !(loss + length).is_finite() {
+                return Err(Error::Diverged(epoch + 1));
+            }
             if let Some(checkpoints) = checkpoints.filter(|c| saved_at.elapsed() >= c.every) {
                 checkpoints.save(&mut state)?;
                 saved_at = Instant::now();
@@ -132,8 +118,10 @@ pub fn fit(
         }
 
         let score = task.evaluate(&state.weights)?;
+        state.place.fruitless += 1;
         if state.place.best_score.is_none_or(|best| score >= f64::from_bits(best)) {
-            state.place.best_score = Some(score.to_bits());
+            (state.place.best_score, state.place.fruitless) = (Some(score.to_bits()), 0);
+            state.best.clear();
             state.best = state.weights.snapshot()?;
         }
         (state.place.epoch, state.place.step) = (epoch + 1, 0);
@@ -165,31 +153,30 @@ pub fn shards<T>(
     shards
 }
 
-/// The total loss of some shards, each with its seed, and their gradients.
+/// The total loss of one step's shards, each with its seed, and its gradient if it has one.
 fn gradients<T: Task>(
     task: &T,
     weights: &Weights,
     shards: &[(T::Shard, u64)],
-) -> candle_core::Result<(f32, Vec<Gradients>)> {
+    at_once: usize,
+) -> candle_core::Result<(f32, Option<Gradients>)> {
     let pass = |(shard, seed): &(T::Shard, u64)| {
+        weights.device.seed(*seed)?;
         let mut rng = Rng::with_seed(*seed);
         let graph = Graph::new(weights, rng.fork());
         let Some(loss) = task.loss(&graph, shard, &mut rng)? else { return Ok(None) };
         Ok(Some((values(&loss)?[0], graph.backward(&loss)?)))
     };
-    let passes: Vec<_> = shards.par_iter().map(pass).collect::<candle_core::Result<_>>()?;
-    let (losses, gradients): (Vec<f32>, _) = passes.into_iter().flatten().unzip();
-    Ok((losses.iter().sum(), gradients))
-}
-
-impl Schedule {
-    fn rates(&self, done: f32) -> Rates {
-        let share = (done / WARM_UP).min((1.0 - done) / (1.0 - WARM_UP));
-        Rates {
-            linear: share * self.learning_rate,
-            table: share * self.table_rate,
-            table_floor: self.table_floor,
-            weight_decay: self.weight_decay,
+    let (mut total, mut sum) = (0.0, None::<Gradients>);
+    for shards in shards.chunks(at_once) {
+        let passes: Vec<_> = shards.par_iter().map(pass).collect::<candle_core::Result<_>>()?;
+        for (loss, gradients) in passes.into_iter().flatten() {
+            total += loss;
+            sum = Some(match sum {
+                Some(sum) => sum.add(gradients)?,
+                None => gradients,
+            });
         }
     }
+    Ok((total, sum))
 }

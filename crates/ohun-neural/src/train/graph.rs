@@ -4,13 +4,14 @@ use std::cell::RefCell;
 
 use candle_core::{Device, Error, Result, Tensor, Var};
 use fastrand::Rng;
+use rayon::prelude::*;
 
 use super::ops;
 use super::weights::{Weights, values};
 use crate::backend::Backend;
 use crate::blueprint::{BiLstm, Linear, Table, TableKind};
 use crate::jagged::Jagged;
-use crate::kernels::{add_scaled, row, vectorized};
+use crate::kernels::{EPSILON, add_scaled, row, vectorized};
 use crate::steps::Steps;
 
 /// One forward and backward pass.
@@ -31,7 +32,7 @@ struct Lookup {
 /// The gradient of a loss.
 pub struct Gradients {
     /// For each of [`Weights::vars`], its gradient if the loss depends on it.
-    pub vars: Vec<Option<Vec<f32>>>,
+    pub vars: Vec<Option<Tensor>>,
     pub(super) rows: Vec<RowGradients>,
 }
 
@@ -48,16 +49,34 @@ impl<'a> Graph<'a> {
         Self { weights, rng: RefCell::new(rng), lookups: RefCell::default() }
     }
 
+    /// A fresh mask that zeroes this share of the numbers.
+    pub fn mask(&self, rate: f32) -> ops::Mask {
+        ops::Mask::new(rate, self.rng.borrow_mut().u32(..))
+    }
+
     /// The gradient of `loss`, which this graph computed.
     pub fn backward(self, loss: &Tensor) -> Result<Gradients> {
         let store = loss.backward()?;
-        let gradient = |var: &Var| store.get(var).map(values).transpose();
         let mut rows = Vec::new();
         for lookup in self.lookups.into_inner() {
             let width = self.weights.blueprint.tables[lookup.table.0].width;
-            rows.extend(gradient(&lookup.sums)?.map(|sums| lookup.spread(&sums, width)));
+            let sums = store.get(&lookup.sums).map(values).transpose()?;
+            rows.extend(sums.map(|sums| lookup.spread(&sums, width)));
         }
-        Ok(Gradients { vars: self.weights.vars().map(gradient).collect::<Result<_>>()?, rows })
+        let vars = self.weights.vars().map(|var| store.get(var).map(Tensor::detach)).collect();
+        Ok(Gradients { vars, rows })
+    }
+}
+
+impl Gradients {
+    /// The gradient of the sum of two losses.
+    pub(super) fn add(mut self, other: Self) -> Result<Self> {
+        let sums = self.vars.into_par_iter().zip(other.vars).map(|pair| match pair {
+            (Some(a), Some(b)) => (a + b).map(Some),
+            (a, b) => Ok(a.or(b)),
+        });
+        self.rows.extend(other.rows);
+        Ok(Self { vars: sums.collect::<Result<_>>()?, rows: self.rows })
     }
 }
 
@@ -104,27 +123,26 @@ impl Backend for Graph<'_> {
         );
         let sums = Tensor::from_vec(sums, (bags.len(), width), &Device::Cpu)?;
         if self.weights.blueprint.tables[table.0].kind == TableKind::Frozen {
-            return Ok(sums);
+            return self.weights.device.activations(&sums);
         }
         let sums = Var::from_tensor(&sums)?;
         self.lookups.borrow_mut().push(Lookup { table, bags: bags.clone(), sums: sums.clone() });
-        Ok(sums.into_inner())
+        self.weights.device.activations(&sums)
     }
 
     fn normalize(&self, x: Tensor) -> Result<Tensor> {
-        ops::normalize(&x)
+        // The next linear layer would only absorb a gain and a bias.
+        let ones = Tensor::ones((1, x.dim(1)?), x.dtype(), x.device())?;
+        ops::layer_norm(&x, &ones, &ones.zeros_like()?, EPSILON)
     }
 
     fn dropout(&self, x: Tensor, rate: f32) -> Result<Tensor> {
-        ops::dropout(&x, rate, self.rng.borrow_mut().u32(..))
+        ops::dropout(&x, self.mask(rate))
     }
 
     fn linear(&self, layer: Linear, x: &Tensor) -> Result<Tensor> {
         let vars = &self.weights.linears[layer.0];
-        match &vars.bias {
-            Some(bias) => ops::linear(x, &vars.weights, bias),
-            None => x.matmul(&vars.weights),
-        }
+        ops::linear(x, &vars.weights, vars.bias.as_deref(), ops::RowPer::Input)
     }
 
     fn bilstm(&self, layer: BiLstm, x: &Tensor, rows: &[u32], steps: &Steps) -> Result<Tensor> {
@@ -137,7 +155,7 @@ impl Backend for Graph<'_> {
     }
 
     fn gather(&self, x: &Tensor, rows: &[u32]) -> Result<Tensor> {
-        x.index_select(&Tensor::new(rows, x.device())?, 0)
+        ops::gather(x, rows)
     }
 
     fn add(&self, a: Tensor, b: &Tensor) -> Result<Tensor> {

@@ -1,9 +1,11 @@
 //! A network's weights in full precision.
 
-use candle_core::{Device, Error, Result, Tensor, Var};
+use candle_core::Device::Cpu;
+use candle_core::{DType, Error, Result, Tensor, Var};
 use fastrand::Rng;
 use ohun_store::Archive;
 
+use super::device::Device;
 use crate::blueprint::{Blueprint, LinearShape, TableKind, TableShape};
 use crate::int8::{Int8Linear, QuantizedTable};
 
@@ -16,6 +18,12 @@ pub(super) struct LinearVars {
     pub bias: Option<Var>,
 }
 
+impl LinearVars {
+    fn iter(&self) -> impl Iterator<Item = &Var> {
+        [&self.weights].into_iter().chain(&self.bias)
+    }
+}
+
 /// The weights that training changes.
 ///
 /// Tables are kept outside candle, whose gradient for a table is as large as the table.
@@ -23,9 +31,29 @@ pub struct Weights {
     pub(super) blueprint: Blueprint,
     pub(super) linears: Vec<LinearVars>,
     pub(super) tables: Vec<Vec<f32>>,
+    /// Those of a network that has no blueprint.
+    others: Vec<Var>,
+    pub(super) device: Device,
 }
 
 impl Weights {
+    /// The weights of a network that holds these matrices itself, on `device`.
+    pub fn shared(others: Vec<Var>, device: Device) -> Self {
+        let blueprint = Blueprint::default();
+        Self { blueprint, linears: Vec::new(), tables: Vec::new(), others, device }
+    }
+
+    /// Moves the blueprint's linear layers to `device`. Tables stay in main memory.
+    pub fn on(mut self, device: Device) -> std::result::Result<Self, super::Error> {
+        device.check()?;
+        for LinearVars { weights, bias } in &mut self.linears {
+            for var in [weights].into_iter().chain(bias) {
+                *var = Var::from_tensor(&device.weights(&var.as_detached_tensor())?)?;
+            }
+        }
+        Ok(Self { device, ..self })
+    }
+
     /// Random weights for a network that has yet to be trained.
     pub fn random(blueprint: &Blueprint, seed: u64) -> Result<Self> {
         let mut rng = Rng::with_seed(seed);
@@ -36,9 +64,9 @@ impl Weights {
         for shape in &blueprint.linears {
             let (inputs, outputs) = (shape.inputs, shape.outputs);
             let weights = uniform(inputs * outputs, (inputs as f32).sqrt().recip());
-            let bias = || Var::from_vec(vec![0.0f32; outputs], (1, outputs), &Device::Cpu);
+            let bias = || Var::from_vec(vec![0.0f32; outputs], (1, outputs), &Cpu);
             linears.push(LinearVars {
-                weights: Var::from_vec(weights, (inputs, outputs), &Device::Cpu)?,
+                weights: Var::from_vec(weights, (inputs, outputs), &Cpu)?,
                 bias: shape.has_bias.then(bias).transpose()?,
             });
         }
@@ -46,7 +74,8 @@ impl Weights {
             TableKind::Dense => uniform(table.rows * table.width, TABLE_SPREAD),
             TableKind::Sparse(_) | TableKind::Frozen => vec![0.0; table.rows * table.width],
         });
-        Ok(Self { blueprint: blueprint.clone(), linears, tables: tables.collect() })
+        let (blueprint, tables) = (blueprint.clone(), tables.collect());
+        Ok(Self { blueprint, linears, tables, others: Vec::new(), device: Device::Cpu })
     }
 
     /// The weights of a stored network, as nearly as they were stored.
@@ -69,7 +98,7 @@ impl Weights {
             let Some(name) = source(&shape.name) else { continue };
             let shape = LinearShape { name: name.to_owned(), ..*shape };
             let parts = Int8Linear::recover(&shape, archive).map_err(Error::wrap)?;
-            for (var, part) in [&vars.weights].into_iter().chain(&vars.bias).zip(parts) {
+            for (var, part) in vars.iter().zip(parts) {
                 assign(var, part)?;
             }
         }
@@ -95,7 +124,11 @@ impl Weights {
 
     /// The weights that are not in tables, always in the same order.
     pub fn vars(&self) -> impl Iterator<Item = &Var> {
-        self.linears.iter().flat_map(|linear| [&linear.weights].into_iter().chain(&linear.bias))
+        self.linears.iter().flat_map(LinearVars::iter).chain(&self.others)
+    }
+
+    pub(super) fn vars_and_tables(&mut self) -> (impl Iterator<Item = &Var>, &mut [Vec<f32>]) {
+        (self.linears.iter().flat_map(LinearVars::iter).chain(&self.others), &mut self.tables)
     }
 
     /// A copy of every number: the vars, then the tables.
@@ -119,9 +152,10 @@ fn recover(shape: &TableShape, archive: &Archive) -> Result<Vec<f32>> {
 }
 
 pub(super) fn assign(var: &Var, values: Vec<f32>) -> Result<()> {
-    var.set(&Tensor::from_vec(values, var.shape(), var.device())?)
+    var.set(&Tensor::from_vec(values, var.shape(), var.device())?.to_dtype(var.dtype())?)
 }
 
-pub(super) fn values(tensor: &Tensor) -> Result<Vec<f32>> {
-    tensor.flatten_all()?.to_vec1()
+/// The numbers of a tensor of any type, on any device.
+pub fn values(tensor: &Tensor) -> Result<Vec<f32>> {
+    tensor.detach().flatten_all()?.to_dtype(DType::F32)?.to_vec1()
 }

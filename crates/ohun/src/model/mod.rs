@@ -104,20 +104,7 @@ impl Model {
 
     /// Refuses a model that is of another language than this one.
     pub fn check_language(&self, language: &str) -> Result<(), Error> {
-        let trained = &self.orthography;
-        if trained.is_called(language) || trained.code() == Orthography::UNNAMED {
-            return Ok(());
-        }
-        let asked = Orthography::find_or_generic(language)?;
-        if asked.code() == trained.code() {
-            return Ok(());
-        }
-        Err(Error::Setting(format!(
-            "{} is a model of {}, not {}",
-            self.name,
-            trained.name(),
-            asked.name()
-        )))
+        check_language(&self.name, &self.orthography, language)
     }
 
     /// The error for a section of this model that cannot be read.
@@ -133,4 +120,16 @@ impl Model {
             Orthography::parse_copy(&archive.json::<String>("orthography").map_err(bad)?)?;
         Ok(Self { name, card, orthography, archive })
     }
+}
+
+/// Refuses the model called `name` if it was `trained` on another language than this one.
+pub fn check_language(name: &str, trained: &Orthography, language: &str) -> Result<(), Error> {
+    if trained.is_called(language) || trained.code() == Orthography::UNNAMED {
+        return Ok(());
+    }
+    let asked = Orthography::find_or_generic(language)?;
+    if asked.code() == trained.code() {
+        return Ok(());
+    }
+    Err(Error::Setting(format!("{} is a model of {}, not {}", name, trained.name(), asked.name())))
 }

@@ -99,7 +99,7 @@ impl Cutting {
 
     /// Learns the habits of a corpus.
     #[cfg(feature = "train")]
-    pub(crate) fn learn<'a>(sentences: impl Iterator<Item = &'a [String]>) -> Self {
+    pub fn learn<'a>(sentences: impl Iterator<Item = &'a [String]>) -> Self {
         let (mut between, mut after) = (Tally::default(), Tally::default());
         let (mut opening, mut closing) = (Tally::default(), Tally::default());
         for tokens in sentences {

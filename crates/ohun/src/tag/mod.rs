@@ -52,6 +52,12 @@ impl Tagger {
         Self { engines: [(task, engine)].into() }
     }
 
+    /// This tagger with the tasks of `other`, whose engines take the place of any that it has.
+    pub fn and(mut self, other: Self) -> Self {
+        self.engines.extend(other.engines);
+        self
+    }
+
     /// This tagger for one of its tasks alone.
     pub fn only(&self, task: Task) -> Option<Self> {
         Some(Self::with_engine(task, self.engines.get(&task)?.clone()))

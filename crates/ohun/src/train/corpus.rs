@@ -67,10 +67,20 @@ impl Source {
 }
 
 /// Takes some of `training` to stand in for dev text, if it can spare any.
-pub(crate) fn hold_out<T>(training: &mut Vec<T>) -> Vec<T> {
+fn hold_out<T>(training: &mut Vec<T>) -> Vec<T> {
     let can_spare = training.len() >= FEWEST_TO_SPLIT;
     let mut turns = (0..HOLD_OUT_EVERY).rev().cycle();
     training.extract_if(.., |_| can_spare && turns.next() == Some(0)).collect()
+}
+
+/// If `dev` is empty, fills it with some of `training` or, if that can spare none, a copy of all.
+pub fn ensure_dev<T: Clone>(training: &mut Vec<T>, dev: &mut Vec<T>) {
+    if dev.is_empty() {
+        *dev = hold_out(training);
+    }
+    if dev.is_empty() {
+        dev.clone_from(training);
+    }
 }
 
 /// Texts in one orthography, ready for training.

@@ -14,8 +14,8 @@
 mod corpus;
 mod tagged_corpus;
 
-pub use corpus::{Corpus, Role, Source};
-pub use ohun_neural::train::{Checkpoints, Event};
+pub use corpus::{Corpus, Role, Source, ensure_dev};
+pub use ohun_neural::train::{Checkpoints, Device, Event};
 use ohun_neural::train::{Schedule, Task, Weights};
 
 pub use tagged_corpus::TaggedCorpus;
@@ -24,12 +24,13 @@ pub use crate::compact::Sizes;
 pub use crate::compact::train::{CompactSettings, adapt_compact, train_compact};
 pub use crate::compact_tagger::train::{TaggerSettings, train_tagger};
 use crate::error::Error;
+use crate::hash;
 pub use crate::lm::Smoothing;
 pub use crate::ngram::Unit;
 pub use crate::ngram::train::{NgramSettings, train_ngram};
 
 /// Runs the training loop, which a [`Stop`](crate::Stop) can end after any step.
-pub(crate) fn fit(
+pub fn fit(
     task: &impl Task,
     weights: Weights,
     schedule: Schedule,
@@ -43,7 +44,7 @@ pub(crate) fn fit(
 }
 
 /// Refuses the settings that every network has, if they are out of range.
-pub(crate) fn check_schedule(
+pub fn check_schedule(
     epochs: Option<usize>,
     learning_rate: f32,
     dropout: f32,
@@ -58,6 +59,14 @@ pub(crate) fn check_schedule(
         return Ok(());
     };
     Err(Error::Setting(fault.to_owned()))
+}
+
+/// Extends `start` with `texts`, to tell one run's checkpoint from another's. It is the same in
+/// every release.
+pub fn fingerprint(start: u64, texts: impl IntoIterator<Item = impl AsRef<str>>) -> u64 {
+    texts
+        .into_iter()
+        .fold(start, |digest, text| hash::mix(digest, hash::text(text.as_ref().chars())))
 }
 
 /// Feature dropout: `rows`, each left out with the probability `rate`.

@@ -4,9 +4,12 @@ use std::collections::BTreeSet;
 
 use ohun_text::{Orthography, Sentence, Task, iob2, spans};
 
-use super::corpus::{Role, Source, hold_out};
+use super::corpus::{Role, Source, ensure_dev};
 use crate::error::Error;
 use crate::model::SourceCredit;
+
+/// The most labels that a task may have. Decoding takes time by their square.
+const MOST_LABELS: usize = 256;
 
 /// Tagged texts in one language, ready for training.
 #[derive(Debug)]
@@ -75,19 +78,28 @@ impl TaggedCorpus {
 
     /// The training and dev sentences. With no dev text, some are held out or, if there are too
     /// few, all serve as both.
-    pub(crate) fn split(&self, task: Task) -> Result<(Vec<&Sentence>, Vec<&Sentence>), Error> {
+    pub fn split(&self, task: Task) -> Result<(Vec<&Sentence>, Vec<&Sentence>), Error> {
         let [mut training, mut dev] =
             [Role::Train, Role::Dev].map(|role| self.sentences(role, task).collect::<Vec<_>>());
         if training.is_empty() {
             return Err(Error::Corpus(format!("there is no {task} training text")));
         }
-        if dev.is_empty() {
-            dev = hold_out(&mut training);
-        }
-        if dev.is_empty() {
-            dev.clone_from(&training);
-        }
+        ensure_dev(&mut training, &mut dev);
         Ok((training, dev))
+    }
+
+    /// The tags of a task's training sentences, in order.
+    pub fn labels(&self, task: Task) -> Result<Vec<String>, Error> {
+        let (training, _) = self.split(task)?;
+        let labels: BTreeSet<_> = training.iter().flat_map(|sentence| &sentence.tags).collect();
+        if labels.len() > MOST_LABELS {
+            let fault = format!(
+                "the {task} text has {} labels, and the limit is {MOST_LABELS}",
+                labels.len()
+            );
+            return Err(Error::Corpus(format!("{fault}; are the tags in the last column?")));
+        }
+        Ok(labels.into_iter().cloned().collect())
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &Sentence> {

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use candle_core::{Result, Tensor};
 
-use super::fused::{Fused, Node, Output, View};
+use super::fused::{Fused, Node, Output, View, can_fuse, on_host};
+use super::stock;
 use crate::kernels::{add_scaled, dot_pairs, row, row_mut, softmax};
 
 /// A choice among neighbouring entries of a list of scores.
@@ -18,13 +19,29 @@ pub struct Choice {
 
 /// A column with the dot product of `a[i]` and `b[j]` for each pair `[i, j]`.
 pub fn dot(a: &Tensor, b: &Tensor, pairs: &[[u32; 2]]) -> Result<Tensor> {
+    if !can_fuse(a) {
+        return stock::dot(a, b, pairs);
+    }
     a.contiguous()?.apply_op2(&b.contiguous()?, Node::new(Dot(pairs.to_vec())))
 }
 
-/// The sum of each choice's cross-entropy, as a 1 × 1 matrix. Scores are counted row
+/// The sum of each choice's cross-entropy, as a 1 × 1 matrix on the CPU. Scores are counted row
 /// after row.
 pub fn cross_entropy(scores: &Tensor, choices: Vec<Choice>) -> Result<Tensor> {
-    scores.contiguous()?.apply_op1(Node::new(CrossEntropy(choices)))
+    on_host(scores)?.apply_op1(Node::new(CrossEntropy(choices)))
+}
+
+/// Like [`cross_entropy`], where each row is one choice.
+pub fn row_cross_entropy(scores: &Tensor, answers: &[u32]) -> Result<Tensor> {
+    if !can_fuse(scores) {
+        return on_host(&stock::row_cross_entropy(scores, answers)?);
+    }
+    let width = scores.dim(1)?;
+    let choice = |(row, &answer): (usize, &u32)| Choice {
+        options: row * width..(row + 1) * width,
+        answer: answer as usize,
+    };
+    cross_entropy(scores, answers.iter().enumerate().map(choice).collect())
 }
 
 struct Dot(Vec<[u32; 2]>);

@@ -2,14 +2,14 @@
 
 use candle_core::{Result, Tensor};
 
-use super::fused::{Fused, Node, Output, View};
+use super::fused::{Fused, Node, Output, View, on_host};
 use crate::chain::Chain;
 use crate::jagged::Jagged;
 
-/// The negative log-likelihood of all the `paths`, as a 1 × 1 matrix. The scores are
+/// The negative log-likelihood of all the `paths`, as a 1 × 1 matrix on the CPU. The scores are
 /// laid out as a [`Chain`]'s are, with one sequence after another.
 pub fn crf_loss(emissions: &Tensor, transitions: &Tensor, paths: &Jagged<usize>) -> Result<Tensor> {
-    emissions.contiguous()?.apply_op2(transitions, Node::new(Crf { paths: paths.clone() }))
+    on_host(emissions)?.apply_op2(&on_host(transitions)?, Node::new(Crf { paths: paths.clone() }))
 }
 
 struct Crf {

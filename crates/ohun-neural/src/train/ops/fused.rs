@@ -3,9 +3,11 @@
 use std::sync::OnceLock;
 
 use candle_core::{
-    CpuStorage, CustomOp1, CustomOp2, CustomOp3, Error, Layout, Result, Shape, Storage, Tensor,
-    bail,
+    CpuStorage, CustomOp1, CustomOp2, CustomOp3, DType, Device, Layout, Result, Shape, Storage,
+    Tensor, bail,
 };
+
+use crate::train::in_place::span;
 
 /// A row-major matrix.
 #[derive(Clone, Copy)]
@@ -13,6 +15,20 @@ pub(super) struct View<'a> {
     pub values: &'a [f32],
     pub rows: usize,
     pub width: usize,
+    /// In a backward pass, whether its gradient is wanted.
+    pub is_tracked: bool,
+}
+
+impl<'a> View<'a> {
+    #[inline(always)]
+    pub fn row(&self, index: usize) -> &'a [f32] {
+        &self.values[index * self.width..][..self.width]
+    }
+
+    /// The gradient that `compute` gives, if it is wanted.
+    pub fn if_tracked(&self, compute: impl FnOnce() -> Vec<f32>) -> Vec<f32> {
+        if self.is_tracked { compute() } else { Vec::new() }
+    }
 }
 
 /// What a forward pass makes.
@@ -30,7 +46,7 @@ pub(super) trait Fused<const N: usize>: Send + Sync + 'static {
 
     fn forward(&self, inputs: [View<'_>; N]) -> Output<Self::Saved>;
 
-    /// The gradient of each input, given that of the output.
+    /// The gradient of each tracked input, given that of the output.
     fn backward(
         &self,
         inputs: [View<'_>; N],
@@ -77,17 +93,28 @@ impl<Op, Saved> Node<Op, Saved> {
         let gradient = view(on_cpu(&storage)?, layout)?;
         let held = inputs.map(Tensor::storage_and_layout);
         let mut views = [gradient; N];
-        for (slot, (storage, layout)) in views.iter_mut().zip(&held) {
-            *slot = view(on_cpu(storage)?, layout)?;
+        for ((slot, (storage, layout)), input) in views.iter_mut().zip(&held).zip(inputs) {
+            *slot = View { is_tracked: input.track_op(), ..view(on_cpu(storage)?, layout)? };
         }
 
         let mut tensors = [const { None }; N];
         let gradients = self.op.backward(views, saved, gradient.values);
         for ((slot, values), input) in tensors.iter_mut().zip(gradients).zip(inputs) {
-            *slot = Some(Tensor::from_vec(values, input.shape(), input.device())?);
+            let tensor = || Tensor::from_vec(values, input.shape(), input.device());
+            *slot = input.track_op().then(tensor).transpose()?;
         }
         Ok(tensors)
     }
+}
+
+/// Whether fused operations can take `x`. If not, candle's own do the work.
+pub(super) fn can_fuse(x: &Tensor) -> bool {
+    x.device().is_cpu() && x.dtype() == DType::F32
+}
+
+/// `x` as fused operations take it. Gradients flow back to where it was.
+pub(super) fn on_host(x: &Tensor) -> Result<Tensor> {
+    x.to_dtype(DType::F32)?.to_device(&Device::Cpu)?.contiguous()
 }
 
 fn on_cpu(storage: &Storage) -> Result<&CpuStorage> {
@@ -99,9 +126,7 @@ fn on_cpu(storage: &Storage) -> Result<&CpuStorage> {
 
 fn view<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<View<'a>> {
     let (rows, width) = layout.shape().dims2()?;
-    let (start, end) =
-        layout.contiguous_offsets().ok_or(Error::RequiresContiguous { op: "fused" })?;
-    Ok(View { values: &storage.as_slice()?[start..end], rows, width })
+    Ok(View { values: &storage.as_slice()?[span(layout)?], rows, width, is_tracked: false })
 }
 
 impl<Op: Fused<1>> CustomOp1 for Node<Op, Op::Saved> {

@@ -1,61 +1,62 @@
 //! A matrix product with its bias.
 
 use candle_core::{Result, Tensor};
-use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
-use rten_tensor::{Matrix, NdTensorView};
+use rten_gemm::GemmInputB;
+use rten_tensor::Matrix;
 
-use super::fused::{Fused, Node, Output, View};
-use crate::kernels::add_scaled;
+use super::fused::{Fused, Node, Output, View, can_fuse};
+use super::product::{affine, matrix, product};
+use super::rows::column_sums;
+use super::stock;
 
-pub(super) type Gemm = GemmExecutor<f32>;
+/// What each row of a layer's weights belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RowPer {
+    /// The matrix is `inputs × outputs`.
+    Input,
+    /// The matrix is `outputs × inputs`, as PyTorch stores it.
+    Output,
+}
 
 /// `x` times `weights`, with the one row of `bias` added to each row.
-pub fn linear(x: &Tensor, weights: &Tensor, bias: &Tensor) -> Result<Tensor> {
-    x.contiguous()?.apply_op3(weights, bias, Node::new(Affine))
+pub fn linear(x: &Tensor, weights: &Tensor, bias: Option<&Tensor>, rows: RowPer) -> Result<Tensor> {
+    match bias {
+        _ if !can_fuse(x) => stock::linear(x, weights, bias, rows),
+        Some(bias) => x.contiguous()?.apply_op3(weights, bias, Node::new(Affine::<3>(rows))),
+        None => x.contiguous()?.apply_op2(weights, Node::new(Affine::<2>(rows))),
+    }
 }
 
-struct Affine;
+/// Its third input, if it has one, is the bias.
+struct Affine<const N: usize>(RowPer);
 
-impl Fused<3> for Affine {
+impl RowPer {
+    /// The weights as `inputs × outputs`.
+    fn upright(self, weights: View<'_>) -> Matrix<'_> {
+        if self == Self::Input { weights.matrix() } else { weights.matrix().transposed() }
+    }
+}
+
+impl<const N: usize> Fused<N> for Affine<N> {
     const NAME: &'static str = "linear";
-    type Saved = ();
+    /// The number of outputs.
+    type Saved = usize;
 
-    fn forward(&self, [x, weights, bias]: [View<'_>; 3]) -> Output<()> {
-        let mut values = bias.values.repeat(x.rows);
-        add_product(&mut values, x.matrix(), GemmInputB::Unpacked(weights.matrix()));
-        Output { values, width: weights.width, saved: () }
+    fn forward(&self, inputs: [View<'_>; N]) -> Output<usize> {
+        let weights = GemmInputB::Unpacked(self.0.upright(inputs[1]));
+        let (width, bias) = (weights.cols(), inputs.get(2).map(|bias| bias.values));
+        Output { values: affine(1.0, inputs[0].matrix(), weights, bias), width, saved: width }
     }
 
-    fn backward(&self, [x, weights, _]: [View<'_>; 3], _: &(), gradient: &[f32]) -> [Vec<f32>; 3] {
-        let mut of_bias = vec![0.0; weights.width];
-        gradient.chunks_exact(weights.width).for_each(|row| add_scaled(&mut of_bias, 1.0, row));
-        let gradient = matrix(gradient, weights.width);
-        [
-            product(gradient, weights.matrix().transposed()),
-            product(x.matrix().transposed(), gradient),
-            of_bias,
-        ]
+    fn backward(&self, inputs: [View<'_>; N], &width: &usize, gradient: &[f32]) -> [Vec<f32>; N] {
+        let (x, of_outputs) = (inputs[0].matrix(), matrix(gradient, width));
+        std::array::from_fn(|input| {
+            inputs[input].if_tracked(|| match (input, self.0) {
+                (0, rows) => product(of_outputs, rows.upright(inputs[1]).transposed()),
+                (1, RowPer::Input) => product(x.transposed(), of_outputs),
+                (1, RowPer::Output) => product(of_outputs.transposed(), x),
+                _ => column_sums(gradient, width),
+            })
+        })
     }
-}
-
-impl<'a> View<'a> {
-    pub(super) fn matrix(self) -> Matrix<'a> {
-        matrix(self.values, self.width)
-    }
-}
-
-pub(super) fn matrix(values: &[f32], width: usize) -> Matrix<'_> {
-    NdTensorView::from_data([values.len() / width, width], values)
-}
-
-pub(super) fn product(a: Matrix<'_>, b: Matrix<'_>) -> Vec<f32> {
-    let b = GemmInputB::Unpacked(b);
-    let mut out = vec![0.0; GemmInputA::Unpacked(a).rows() * b.cols()];
-    add_product(&mut out, a, b);
-    out
-}
-
-pub(super) fn add_product(out: &mut [f32], a: Matrix<'_>, b: GemmInputB<'_, f32>) {
-    let options = GemmOptions { beta: 1.0, ..GemmOptions::default() };
-    Gemm::new().gemm(out, GemmInputA::Unpacked(a), b, options).expect("a layer's shapes agree");
 }

@@ -5,14 +5,18 @@ use std::ops::Range;
 use candle_core::{Result, Tensor};
 use rten_gemm::GemmInputB;
 
-use super::fused::{Fused, Node, Output, View};
-use super::linear::{Gemm, add_product, matrix, product};
+use super::fused::{Fused, Node, Output, View, can_fuse};
+use super::product::{Gemm, add_product, matrix, product};
+use super::stock;
 use crate::kernels::{add_scaled, lstm_cell, row, row_mut, split_gates, vectorized};
 use crate::steps::Steps;
 
 /// The outputs of an LSTM in one direction, given its inputs' share of the gates.
 pub fn lstm(gates: &Tensor, recurrent: &Tensor, steps: &Steps, backwards: bool) -> Result<Tensor> {
     let order = steps.order[usize::from(backwards)].clone();
+    if !can_fuse(gates) {
+        return stock::lstm(gates, recurrent, &order, &steps.spans);
+    }
     gates.apply_op2(recurrent, Node::new(Lstm { order, spans: steps.spans.clone() }))
 }
 

@@ -1,17 +1,32 @@
-//! Fused operations on candle matrices, each with its own backward pass.
+//! Operations on candle matrices. On the CPU each is fused, and has its own backward pass.
+//! Elsewhere it is made of candle's small operations.
 //!
-//! candle's stock fused ops, such as its layer norm, cut gradients without a word, and a layer
-//! built from its small ops is several times slower to train.
+//! candle's own fused ops, such as its layer norm, cut gradients without a word, and on a CPU a
+//! layer built from its small ops is several times slower to train.
 
+mod attention;
 mod choice;
 mod crf;
+mod dropout;
 mod fused;
+mod gelu;
 mod linear;
 mod lstm;
-mod rowwise;
+mod norm;
+mod packed;
+mod product;
+mod rows;
+mod stock;
+#[cfg(test)]
+mod tests;
 
-pub use choice::{Choice, cross_entropy, dot};
+pub use attention::{Sequences, attention};
+pub use choice::{Choice, cross_entropy, dot, row_cross_entropy};
 pub use crf::crf_loss;
-pub use linear::linear;
+pub use dropout::{Mask, dropout, residual};
+pub use gelu::gelu;
+pub use linear::{RowPer, linear};
 pub use lstm::lstm;
-pub use rowwise::{dropout, normalize};
+pub use norm::layer_norm;
+pub use packed::{Packed, Packing};
+pub use rows::gather;

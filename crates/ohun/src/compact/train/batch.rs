@@ -183,6 +183,7 @@ impl Batch {
         if !self.spellings.is_empty() {
             let scores = network.spelling_scores(graph, &queries, &self.spelling_options)?;
             let priors = Tensor::from_vec(self.priors, scores.shape(), scores.device())?;
+            let priors = priors.to_dtype(scores.dtype())?;
             loss =
                 graph.add(loss, &cross_entropy(&graph.add(scores, &priors)?, self.spellings)?)?;
         }

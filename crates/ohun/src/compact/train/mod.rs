@@ -5,7 +5,7 @@ mod dev;
 mod example;
 mod task;
 
-use ohun_neural::train::{Checkpoints, Event, Schedule, TensorError, Weights};
+use ohun_neural::train::{Checkpoints, Device, Event, Schedule, TensorError, Weights};
 use serde::{Deserialize, Serialize};
 
 use super::Sizes;
@@ -36,6 +36,9 @@ pub struct CompactSettings {
     pub lexicon_floor: u32,
     /// The network's sizes. Tables are made smaller for a small vocabulary.
     pub sizes: Sizes,
+    /// Where to train. It is no part of a recipe.
+    #[serde(skip)]
+    pub device: Device,
 }
 
 impl Default for CompactSettings {
@@ -47,6 +50,7 @@ impl Default for CompactSettings {
             dropout: 0.2,
             lexicon_floor: 0,
             sizes: Sizes::default(),
+            device: Device::Cpu,
         }
     }
 }
@@ -80,7 +84,7 @@ pub fn train_compact(
     settings.check()?;
     let task = Restoration::new(corpus, settings, None)?;
     let schedule = schedule(settings, task.default_epochs());
-    let weights = Weights::random(&task.network.blueprint, settings.seed)?;
+    let weights = Weights::random(&task.network.blueprint, settings.seed)?.on(settings.device)?;
     let archive = task.archive(&fit(&task, weights, schedule, checkpoints, report)?)?;
     let mut config = task.config;
 
@@ -121,7 +125,7 @@ pub fn adapt_compact(
         weight_decay: 0.0,
         ..schedule(settings, ADAPTING_EPOCHS)
     };
-    let weights = Weights::stored(&task.network.blueprint, base.archive())?;
+    let weights = Weights::stored(&task.network.blueprint, base.archive())?.on(settings.device)?;
 
     let mut model = base.clone();
     *model.archive_mut() = task.archive(&fit(&task, weights, schedule, checkpoints, report)?)?;
@@ -135,9 +139,7 @@ fn schedule(settings: CompactSettings, default_epochs: usize) -> Schedule {
         epochs: settings.epochs.unwrap_or(default_epochs),
         shards_per_step: task::SHARDS_PER_STEP,
         learning_rate: settings.learning_rate,
-        table_rate: 0.07,
-        table_floor: 1e-10,
-        weight_decay: 0.05,
         seed: settings.seed,
+        ..Schedule::default()
     }
 }

@@ -2,9 +2,7 @@
 
 mod task;
 
-use std::collections::BTreeSet;
-
-use ohun_neural::train::{Checkpoints, Event, Schedule, Weights};
+use ohun_neural::train::{Checkpoints, Device, Event, Schedule, Weights};
 use ohun_text::Task;
 use serde::{Deserialize, Serialize};
 
@@ -16,9 +14,6 @@ use crate::model::{Model, TaggerConfig};
 use crate::tag::Cutting;
 use crate::train::{TaggedCorpus, check_schedule, fit};
 use task::Tagging;
-
-/// The most labels that a task may have. Decoding takes time by their square.
-const MOST_LABELS: usize = 256;
 
 /// How to train a tagger.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,11 +29,21 @@ pub struct TaggerSettings {
     pub dropout: f32,
     /// Whether each sentence is also seen without its marks.
     pub mixed: bool,
+    /// Where to train. It is no part of a recipe.
+    #[serde(skip)]
+    pub device: Device,
 }
 
 impl Default for TaggerSettings {
     fn default() -> Self {
-        Self { epochs: None, seed: 1, learning_rate: 0.003, dropout: 0.3, mixed: true }
+        Self {
+            epochs: None,
+            seed: 1,
+            learning_rate: 0.003,
+            dropout: 0.3,
+            mixed: true,
+            device: Device::Cpu,
+        }
     }
 }
 
@@ -65,19 +70,13 @@ pub fn train_tagger(
     settings.check()?;
     let mut model = base.cloned().unwrap_or_else(|| Model::empty(corpus.orthography().clone()));
     let (training, dev) = corpus.split(task)?;
-    let labels: BTreeSet<_> = training.iter().flat_map(|sentence| &sentence.tags).collect();
-    if labels.len() > MOST_LABELS {
-        let fault =
-            format!("the {task} text has {} labels, and the limit is {MOST_LABELS}", labels.len());
-        return Err(Error::Corpus(format!("{fault}; are the tags in the last column?")));
-    }
 
     let pretrained = model.compact_config().map(|config| config.sizes);
     let hints =
         Hints::store(corpus.names(), corpus.text(), model.archive_mut()).or_else(|| model.hints());
     let tokens: usize = training.iter().map(|sentence| sentence.tokens.len()).sum();
     let config = Config {
-        labels: labels.into_iter().cloned().collect(),
+        labels: corpus.labels(task)?,
         cutting: Cutting::learn(training.iter().map(|sentence| &sentence.tokens[..])),
         // A network that starts from nothing is kept small, so that it trains in seconds.
         sizes: pretrained.unwrap_or(Sizes { hidden: 96, layers: 1, ..Sizes::default() }),
@@ -96,8 +95,8 @@ pub fn train_tagger(
         learning_rate: settings.learning_rate,
         table_rate: 0.3,
         table_floor: 1e-5,
-        weight_decay: 0.05,
         seed: settings.seed,
+        ..Schedule::default()
     };
     let mut weights = Weights::random(&tagging.network.blueprint, settings.seed)?;
     if config.is_pretrained {
@@ -106,6 +105,7 @@ pub fn train_tagger(
             name.strip_prefix(&prefix).filter(|name| name.starts_with("layer"))
         })?;
     }
+    let weights = weights.on(settings.device)?;
     let archive = tagging.archive(&fit(&tagging, weights, schedule, checkpoints, report)?)?;
 
     *model.archive_mut() = archive;

@@ -17,10 +17,9 @@ use crate::compact_tagger::hints::Hints;
 use crate::compact_tagger::network::{Inputs, Network};
 use crate::compact_tagger::{CompactTagger, Config};
 use crate::error::Error;
-use crate::hash;
 use crate::model::Model;
 use crate::tag::Tagger;
-use crate::train::drop_some;
+use crate::train::{drop_some, fingerprint};
 
 pub(super) const SHARDS_PER_STEP: usize = 2;
 /// A shard is closed once it holds this many tokens.
@@ -158,9 +157,7 @@ impl<'a> train::Task for Tagging<'a> {
         let text = sentences
             .flat_map(|sentence| sentence.tokens.iter().chain(&sentence.tags))
             .chain([&settings]);
-        text.fold(self.model.restorer_digest(), |digest, text| {
-            hash::mix(digest, hash::text(text.chars()))
-        })
+        fingerprint(self.model.restorer_digest(), text)
     }
 
     fn plan(&self, rng: &mut Rng) -> Vec<Self::Shard> {

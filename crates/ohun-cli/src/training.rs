@@ -1,0 +1,56 @@
+//! The options that fine-tuning and pre-training share.
+
+use std::path::Path;
+use std::time::Duration;
+
+use ohun_transformer::{Output, Settings};
+
+#[derive(clap::Args, Default, PartialEq)]
+pub struct Training {
+    /// Sentences in a batch [default: 8; 16 in pre-training]
+    #[arg(long, value_name = "N")]
+    batch_size: Option<usize>,
+    /// Batches in an update, which costs less memory than larger batches [default: 1]
+    #[arg(long, value_name = "N")]
+    accumulate: Option<usize>,
+    /// The share of the run over which the learning rate rises [default: 0.06]
+    #[arg(long, value_name = "SHARE")]
+    warm_up: Option<f32>,
+    /// AdamW's weight decay [default: 0.01; 0 with --lora]
+    #[arg(long, value_name = "RATE")]
+    weight_decay: Option<f32>,
+    /// Scale a longer gradient down to this length [default: 1]
+    #[arg(long, value_name = "LENGTH")]
+    clip: Option<f32>,
+    /// Stop after this many epochs in a row below the best dev score, or never if 0 [default: 2]
+    #[arg(long, value_name = "N")]
+    patience: Option<usize>,
+    /// The time between checkpoints. Repeat a stopped command to resume it [default: 120]
+    #[arg(long, value_name = "SECONDS")]
+    checkpoint_every: Option<u64>,
+    /// Replace a finished model in the output folder
+    #[arg(long)]
+    overwrite: bool,
+}
+
+impl Training {
+    /// `usual`, with what was asked for.
+    pub fn settings(&self, usual: Settings) -> Settings {
+        Settings {
+            batch_size: self.batch_size.unwrap_or(usual.batch_size),
+            accumulate: self.accumulate.unwrap_or(usual.accumulate),
+            warm_up: self.warm_up.unwrap_or(usual.warm_up),
+            weight_decay: self.weight_decay.unwrap_or(usual.weight_decay),
+            clip: self.clip.unwrap_or(usual.clip),
+            patience: self.patience.unwrap_or(usual.patience),
+            ..usual
+        }
+    }
+
+    pub fn output(&self, folder: &Path) -> Output {
+        let usual = Output::new(folder);
+        let checkpoint_every =
+            self.checkpoint_every.map_or(usual.checkpoint_every, Duration::from_secs);
+        Output { overwrite: self.overwrite, checkpoint_every, ..usual }
+    }
+}

@@ -1,0 +1,104 @@
+//! Dropout, alone and on the way into a sum.
+
+use candle_core::{Result, Tensor};
+
+use super::fused::{Fused, Node, Output, View, can_fuse};
+use super::rows::map_rows;
+use super::stock;
+use crate::kernels::add_scaled;
+
+/// Which numbers dropout zeroes. The default zeroes none.
+///
+/// It is a hash of a seed and the position, so it is neither stored nor drawn in turn.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mask {
+    pub(super) rate: f32,
+    seed: u32,
+}
+
+impl Mask {
+    /// A mask that zeroes a share `rate` of the numbers.
+    pub fn new(rate: f32, seed: u32) -> Self {
+        Self { rate, seed }
+    }
+
+    /// Masks the numbers that start at position `first`, and scales up those that stay.
+    #[inline(always)]
+    pub(super) fn apply(self, first: usize, values: &mut [f32]) {
+        if self.rate == 0.0 {
+            return;
+        }
+        let threshold = (f64::from(self.rate) * f64::from(u32::MAX)) as u32;
+        let (scale, seed) = ((1.0 - self.rate).recip(), self.seed.wrapping_add(first as u32));
+        for (position, value) in values.iter_mut().enumerate() {
+            let hash = (position as u32).wrapping_add(seed).wrapping_mul(0x9E37_79B1);
+            let hash = (hash ^ hash >> 16).wrapping_mul(0x85EB_CA6B);
+            let hash = (hash ^ hash >> 13).wrapping_mul(0xC2B2_AE35);
+            *value *= if hash < threshold { 0.0 } else { scale };
+        }
+    }
+
+    fn masked(self, values: &[f32], width: usize) -> Vec<f32> {
+        map_rows(
+            values,
+            width,
+            #[inline(always)]
+            |index, row| self.apply(index * width, row),
+        )
+    }
+}
+
+/// Zeroes some of the numbers and scales up the rest.
+pub fn dropout(x: &Tensor, mask: Mask) -> Result<Tensor> {
+    if mask.rate == 0.0 || !can_fuse(x) {
+        return stock::dropout(x, mask);
+    }
+    x.contiguous()?.apply_op1(Node::new(Dropout(mask)))
+}
+
+/// `x` plus the [`dropout`] of `change`.
+pub fn residual(x: &Tensor, change: &Tensor, mask: Mask) -> Result<Tensor> {
+    if !can_fuse(x) {
+        return x + stock::dropout(change, mask)?;
+    }
+    x.contiguous()?.apply_op2(&change.contiguous()?, Node::new(Residual(mask)))
+}
+
+struct Dropout(Mask);
+
+impl Fused<1> for Dropout {
+    const NAME: &'static str = "dropout";
+    type Saved = ();
+
+    fn forward(&self, [x]: [View<'_>; 1]) -> Output<()> {
+        Output { values: self.0.masked(x.values, x.width), width: x.width, saved: () }
+    }
+
+    fn backward(&self, [x]: [View<'_>; 1], _: &(), gradient: &[f32]) -> [Vec<f32>; 1] {
+        [self.0.masked(gradient, x.width)]
+    }
+}
+
+struct Residual(Mask);
+
+impl Fused<2> for Residual {
+    const NAME: &'static str = "residual";
+    type Saved = ();
+
+    fn forward(&self, [x, change]: [View<'_>; 2]) -> Output<()> {
+        let values = map_rows(
+            change.values,
+            x.width,
+            #[inline(always)]
+            |index, row| {
+                self.0.apply(index * x.width, row);
+                add_scaled(row, 1.0, x.row(index));
+            },
+        );
+        Output { values, width: x.width, saved: () }
+    }
+
+    fn backward(&self, [x, _]: [View<'_>; 2], _: &(), gradient: &[f32]) -> [Vec<f32>; 2] {
+        [Mask::default(), self.0].map(|mask| mask.masked(gradient, x.width))
+    }
+}

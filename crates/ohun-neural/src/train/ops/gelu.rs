@@ -1,0 +1,54 @@
+//! The GELU activation, by the error function.
+
+use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
+
+use candle_core::{Result, Tensor};
+use rten_simd::SimdUnaryOp;
+use rten_vecmath::{Erf, Exp};
+
+use super::fused::{Fused, Node, Output, View, can_fuse};
+use super::rows::map_rows;
+
+/// The numbers whose terms are on the stack at once.
+const RUN: usize = 256;
+
+/// Each number times the probability that a standard normal variable is below it.
+pub fn gelu(x: &Tensor) -> Result<Tensor> {
+    if can_fuse(x) { x.contiguous()?.apply_op1(Node::new(Gelu)) } else { x.gelu_erf() }
+}
+
+struct Gelu;
+
+impl Fused<1> for Gelu {
+    const NAME: &'static str = "gelu";
+    type Saved = ();
+
+    fn forward(&self, [x]: [View<'_>; 1]) -> Output<()> {
+        let values = map_rows(x.values, x.width, |_, row| rten_vecmath::Gelu {}.map_mut(row));
+        Output { values, width: x.width, saved: () }
+    }
+
+    fn backward(&self, [x]: [View<'_>; 1], _: &(), gradient: &[f32]) -> [Vec<f32>; 1] {
+        [map_rows(
+            gradient,
+            x.width,
+            #[inline(always)]
+            |index, slopes| {
+                let (mut erfs, mut bells) = ([0.0; RUN], [0.0; RUN]);
+                for (slopes, x) in slopes.chunks_mut(RUN).zip(x.row(index).chunks(RUN)) {
+                    for ((erf, bell), x) in erfs.iter_mut().zip(&mut bells).zip(x) {
+                        // Beyond this the bell adds nothing, and would be a slow subnormal.
+                        (*erf, *bell) = (x * FRAC_1_SQRT_2, (-0.5 * x * x).max(-30.0));
+                    }
+                    Erf {}.map_mut(&mut erfs);
+                    Exp {}.map_mut(&mut bells);
+                    for ((slope, x), (erf, bell)) in
+                        slopes.iter_mut().zip(x).zip(erfs.iter().zip(&bells))
+                    {
+                        *slope *= 0.5 * (1.0 + erf + x * bell * (FRAC_2_SQRT_PI * FRAC_1_SQRT_2));
+                    }
+                }
+            },
+        )]
+    }
+}

@@ -1,0 +1,75 @@
+//! Layer norm.
+
+use candle_core::{Result, Tensor};
+
+use super::fused::{Fused, Node, Output, View, can_fuse};
+use super::rows::{column_sums, map_rows, sum_rows};
+use super::stock;
+use crate::kernels::{mean, moments, reduce};
+
+/// Gives each row a mean of 0 and a variance of 1, and then applies `gain` and `bias`, which have
+/// one row each. `epsilon` is added to the variance.
+pub fn layer_norm(x: &Tensor, gain: &Tensor, bias: &Tensor, epsilon: f32) -> Result<Tensor> {
+    if !can_fuse(x) {
+        return stock::layer_norm(x, gain, bias, epsilon);
+    }
+    x.contiguous()?.apply_op3(gain, bias, Node::new(LayerNorm { epsilon }))
+}
+
+/// A row's moments take less time to find again than to store.
+struct LayerNorm {
+    epsilon: f32,
+}
+
+impl Fused<3> for LayerNorm {
+    const NAME: &'static str = "layer norm";
+    type Saved = ();
+
+    fn forward(&self, [x, gain, bias]: [View<'_>; 3]) -> Output<()> {
+        let values = map_rows(
+            x.values,
+            x.width,
+            #[inline(always)]
+            |_, row| {
+                let (mean, scale) = moments(row, self.epsilon);
+                for ((x, gain), bias) in row.iter_mut().zip(gain.values).zip(bias.values) {
+                    *x = (*x - mean) * scale * gain + bias;
+                }
+            },
+        );
+        Output { values, width: x.width, saved: () }
+    }
+
+    fn backward(&self, [x, gain, bias]: [View<'_>; 3], _: &(), gradient: &[f32]) -> [Vec<f32>; 3] {
+        let of_x = map_rows(
+            gradient,
+            x.width,
+            #[inline(always)]
+            |index, gradient| {
+                let row = x.row(index);
+                let (centre, scale) = moments(row, self.epsilon);
+                gradient.iter_mut().zip(gain.values).for_each(|(slope, gain)| *slope *= gain);
+                let along = reduce(gradient, row, |slope, x| slope * (x - centre));
+                let (shift, stretch) = (mean(gradient), along * scale * scale / x.width as f32);
+                for (slope, x) in gradient.iter_mut().zip(row) {
+                    *slope = scale * (*slope - shift - stretch * (x - centre));
+                }
+            },
+        );
+        let of_gain = || {
+            sum_rows(
+                x.rows,
+                x.width,
+                #[inline(always)]
+                |index, sums| {
+                    let (row, gradient) = (x.row(index), &gradient[index * x.width..]);
+                    let (centre, scale) = moments(row, self.epsilon);
+                    for ((sum, x), slope) in sums.iter_mut().zip(row).zip(gradient) {
+                        *sum += slope * (x - centre) * scale;
+                    }
+                },
+            )
+        };
+        [of_x, gain.if_tracked(of_gain), bias.if_tracked(|| column_sums(gradient, x.width))]
+    }
+}

@@ -1,0 +1,127 @@
+//! The operations as a GPU runs them: made of candle's small ones, which pass gradients on.
+//!
+//! Weights come in 32 bits and are cast to the precision of the activations. Sums over a row and
+//! an LSTM's cells are kept in 32 bits.
+
+use std::ops::Range;
+
+use candle_core::{D, DType, Result, Tensor};
+
+use super::attention::Sequences;
+use super::dropout::Mask;
+use super::linear::RowPer;
+use super::rows::gather;
+use crate::kernels::GATES;
+
+pub(super) fn linear(
+    x: &Tensor,
+    weights: &Tensor,
+    bias: Option<&Tensor>,
+    rows: RowPer,
+) -> Result<Tensor> {
+    let weights = weights.to_dtype(x.dtype())?;
+    let product = x.matmul(&if rows == RowPer::Input { weights } else { weights.t()? })?;
+    match bias {
+        Some(bias) => product.broadcast_add(&bias.to_dtype(x.dtype())?),
+        None => Ok(product),
+    }
+}
+
+pub(super) fn layer_norm(x: &Tensor, gain: &Tensor, bias: &Tensor, epsilon: f32) -> Result<Tensor> {
+    let [wide, gain, bias] = [x, gain, bias].map(|part| part.to_dtype(DType::F32));
+    let wide = wide?;
+    let centred = wide.broadcast_sub(&wide.mean_keepdim(1)?)?;
+    let spread = (centred.sqr()?.mean_keepdim(1)? + f64::from(epsilon))?.sqrt()?;
+    centred
+        .broadcast_div(&spread)?
+        .broadcast_mul(&gain?)?
+        .broadcast_add(&bias?)?
+        .to_dtype(x.dtype())
+}
+
+pub(super) fn dropout(x: &Tensor, Mask { rate, .. }: Mask) -> Result<Tensor> {
+    if rate == 0.0 {
+        return Ok(x.clone());
+    }
+    let stays = Tensor::rand(0f32, 1.0, x.shape(), x.device())?.ge(rate)?;
+    (x * stays.to_dtype(x.dtype())?)? / f64::from(1.0 - rate)
+}
+
+pub(super) fn dot(a: &Tensor, b: &Tensor, pairs: &[[u32; 2]]) -> Result<Tensor> {
+    let (of_a, of_b): (Vec<u32>, Vec<u32>) = pairs.iter().map(|&[i, j]| (i, j)).unzip();
+    let products = (gather(a, &of_a)? * gather(b, &of_b)?)?;
+    products.to_dtype(DType::F32)?.sum_keepdim(1)?.to_dtype(a.dtype())
+}
+
+pub(super) fn row_cross_entropy(scores: &Tensor, answers: &[u32]) -> Result<Tensor> {
+    let scores = below_zero(&scores.to_dtype(DType::F32)?)?;
+    let right = scores.gather(&Tensor::new(answers, scores.device())?.unsqueeze(1)?, 1)?;
+    (scores.exp()?.sum_keepdim(1)?.log()? - right)?.sum_keepdim(0)
+}
+
+/// Shifts each row so that its highest score is 0, which a softmax does not notice.
+fn below_zero(scores: &Tensor) -> Result<Tensor> {
+    scores.broadcast_sub(&scores.detach().max_keepdim(D::Minus1)?)
+}
+
+/// One large product is faster on a GPU than many small ones, so sequences are padded here alone.
+pub(super) fn attention(
+    [queries, keys, values]: [&Tensor; 3],
+    [asking, answering]: [&Sequences; 2],
+    heads: usize,
+    mask: Mask,
+) -> Result<Tensor> {
+    let (count, width) = (asking.0.len(), queries.dim(1)? / heads);
+    let longest = |sequences: &Sequences| sequences.iter().map(|rows| rows.len()).max();
+    let padded = |x: &Tensor, sequences: &Sequences| {
+        let length = longest(sequences).unwrap_or(0);
+        let pad = |rows: Range<usize>| {
+            (rows.start..).take(length).map(move |row| row.min(rows.end - 1) as u32)
+        };
+        let rows: Vec<_> = sequences.iter().flat_map(pad).collect();
+        gather(x, &rows)?.reshape((count, length, heads, width))?.transpose(1, 2)?.contiguous()
+    };
+    let scores = padded(queries, asking)?.matmul(&padded(keys, answering)?.t()?)?;
+    let (_, _, asked, answers) = scores.dims4()?;
+
+    let bars = |rows: Range<usize>| {
+        (0..answers).map(move |at| if at < rows.len() { 0.0 } else { -1e9f32 })
+    };
+    let bars = Tensor::from_iter(answering.iter().flat_map(bars), scores.device())?;
+    let scores = (scores.to_dtype(DType::F32)? / (width as f64).sqrt())?;
+    let weights =
+        below_zero(&scores.broadcast_add(&bars.reshape((count, 1, 1, answers))?)?)?.exp()?;
+    let weights =
+        weights.broadcast_div(&weights.sum_keepdim(D::Minus1)?)?.to_dtype(values.dtype())?;
+
+    let means = dropout(&weights, mask)?.matmul(&padded(values, answering)?)?;
+    let real =
+        |(n, rows): (usize, Range<usize>)| (n * asked..).take(rows.len()).map(|row| row as u32);
+    let real: Vec<_> = asking.iter().enumerate().flat_map(real).collect();
+    gather(&means.transpose(1, 2)?.reshape((count * asked, heads * width))?, &real)
+}
+
+pub(super) fn lstm(
+    inputs: &Tensor,
+    recurrent: &Tensor,
+    order: &[u32],
+    spans: &[Range<usize>],
+) -> Result<Tensor> {
+    let (hidden, precision) = (recurrent.dim(0)?, inputs.dtype());
+    let (recurrent, inputs) = (recurrent.to_dtype(precision)?, gather(inputs, order)?);
+    let sigmoid = |x: &Tensor| (x * 0.5)?.tanh()?.affine(0.5, 0.5);
+    let sequences = spans.first().map_or(0, Range::len);
+    let mut cells = Tensor::zeros((sequences, hidden), DType::F32, inputs.device())?;
+    let mut states = vec![cells.to_dtype(precision)?];
+    for (step, span) in spans.iter().enumerate() {
+        let carried = states[step].narrow(0, 0, span.len())?.matmul(&recurrent)?;
+        let gates = (inputs.narrow(0, span.start, span.len())? + carried)?;
+        let gates = gates.to_dtype(DType::F32)?.chunk(GATES, 1)?;
+        let (before, candidate) = (cells.narrow(0, 0, span.len())?, gates[2].tanh()?);
+        cells = (&candidate + sigmoid(&gates[0])? * (before - &candidate)?)?;
+        states.push((sigmoid(&gates[1])? * &cells)?.to_dtype(precision)?);
+    }
+    let mut visits = vec![0; order.len()];
+    order.iter().zip(0..).for_each(|(&row, visit)| visits[row as usize] = visit);
+    gather(&Tensor::cat(&states[1..], 0)?, &visits)
+}

@@ -1,0 +1,124 @@
+//! Each fused operation against the one that a GPU runs, whose gradients candle derives.
+
+use candle_core::{DType, Device, Result, Tensor, Var};
+use fastrand::Rng;
+
+use super::*;
+use crate::Steps;
+use crate::train::values;
+
+fn random(rng: &mut Rng, (rows, width): (usize, usize)) -> Tensor {
+    let numbers = (0..rows * width).map(|_| 4.0 * rng.f32() - 2.0).collect();
+    Tensor::from_vec::<_, f32>(numbers, (rows, width), &Device::Cpu).unwrap()
+}
+
+/// The result of `op` in one precision, and then the gradient of each input.
+fn run(
+    shapes: &[(usize, usize)],
+    precision: DType,
+    op: impl Fn(&[Tensor]) -> Result<Tensor>,
+) -> Vec<Vec<f32>> {
+    let mut rng = Rng::with_seed(1);
+    let vars: Vec<_> =
+        shapes.iter().map(|&shape| Var::from_tensor(&random(&mut rng, shape)).unwrap()).collect();
+    let inputs: Vec<_> = vars.iter().map(|var| var.to_dtype(precision).unwrap()).collect();
+    let output = op(&inputs).unwrap().to_dtype(DType::F32).unwrap();
+    let loss = (&output * random(&mut rng, output.dims2().unwrap())).unwrap().sum_all().unwrap();
+    let gradients = loss.backward().unwrap();
+    let gradients = vars.iter().map(|var| gradients.get(var).unwrap());
+    [&output].into_iter().chain(gradients).map(|tensor| values(tensor).unwrap()).collect()
+}
+
+fn assert_close(a: &[Vec<f32>], b: &[Vec<f32>], tolerance: f32) {
+    assert_eq!(a.concat().len(), b.concat().len());
+    for (a, b) in a.concat().into_iter().zip(b.concat()) {
+        assert!((a - b).abs() <= tolerance * (1.0 + b.abs()), "{a} against {b}");
+    }
+}
+
+fn assert_paths_agree(shapes: &[(usize, usize)], op: impl Fn(&[Tensor]) -> Result<Tensor>) {
+    assert_close(&run(shapes, DType::F32, &op), &run(shapes, DType::F64, &op), 1e-3);
+}
+
+#[test]
+fn linear_layers_agree() {
+    assert_paths_agree(&[(70, 5), (5, 3), (1, 3)], |x| {
+        linear(&x[0], &x[1], Some(&x[2]), RowPer::Input)
+    });
+    assert_paths_agree(&[(70, 5), (3, 5)], |x| linear(&x[0], &x[1], None, RowPer::Output));
+}
+
+#[test]
+fn row_operations_agree() {
+    assert_paths_agree(&[(70, 20), (1, 20), (1, 20)], |x| layer_norm(&x[0], &x[1], &x[2], 1e-3));
+    assert_paths_agree(&[(3, 300)], |x| gelu(&(&x[0] * 5.0)?));
+    assert_paths_agree(&[(3, 4), (3, 4)], |x| residual(&x[0], &x[1], Mask::default()));
+    assert_paths_agree(&[(3, 4), (2, 4)], |x| dot(&x[0], &x[1], &[[0, 1], [2, 1], [0, 0]]));
+    assert_paths_agree(&[(3, 4)], |x| row_cross_entropy(&x[0], &[1, 0, 3]));
+}
+
+#[test]
+fn sequence_layers_agree() {
+    let sequences = [&Sequences::new([1, 5, 2]), &Sequences::new([3, 9, 2])];
+    assert_paths_agree(&[(8, 6), (14, 6), (14, 6)], |x| {
+        attention([&x[0], &x[1], &x[2]], sequences, 2, Mask::default())
+    });
+    for backwards in [false, true] {
+        let steps = Steps::new([2, 5, 0, 1]);
+        assert_paths_agree(&[(8, 9), (3, 9)], |x| lstm(&x[0], &(&x[1] * 0.3)?, &steps, backwards));
+    }
+}
+
+#[test]
+fn packed_layers_follow_the_plain_one() {
+    let mut rng = Rng::with_seed(2);
+    let (weights, bias) = (random(&mut rng, (20, 12)), random(&mut rng, (1, 20)));
+    let plain =
+        run(&[(9, 12)], DType::F32, |x| linear(&x[0], &weights, Some(&bias), RowPer::Output));
+    let packed = |packing| Packed::new(&weights, &bias, packing).unwrap();
+    assert_close(
+        &run(&[(9, 12)], DType::F32, |x| packed(Packing::Passable).apply(&x[0])),
+        &plain,
+        1e-5,
+    );
+
+    let x = random(&mut Rng::with_seed(1), (9, 12));
+    for (packing, tolerance) in [(Packing::Float, 1e-5), (Packing::Int8, 0.1)] {
+        let output = values(&packed(packing).apply(&x).unwrap()).unwrap();
+        assert_close(&[output], &plain[..1], tolerance);
+    }
+}
+
+#[test]
+fn dropout_zeroes_its_share_and_keeps_the_mean() {
+    for precision in [DType::F32, DType::F64] {
+        let ones = Tensor::ones((300, 300), precision, &Device::Cpu).unwrap();
+        let output = values(&dropout(&ones, Mask::new(0.2, 7)).unwrap()).unwrap();
+        let zeros = output.iter().filter(|&&x| x == 0.0).count() as f32 / 9e4;
+        assert!((zeros - 0.2).abs() < 0.01 && output.iter().all(|&x| x == 0.0 || x == 1.25));
+    }
+}
+
+#[test]
+fn gradients_pass_through_the_masks_of_the_forward_pass() {
+    let (sequences, mask) = (Sequences::new([3, 4]), Mask::new(0.3, 5));
+    let op = |x: &[Tensor]| {
+        residual(&x[0], &attention([&x[0], &x[1], &x[2]], [&sequences; 2], 2, mask)?, mask)
+    };
+    let shapes = [(7, 4); 3];
+    let gradients = run(&shapes, DType::F32, op);
+    // The same draws as in `run`.
+    let mut rng = Rng::with_seed(1);
+    let (inputs, weights) = (shapes.map(|shape| random(&mut rng, shape)), random(&mut rng, (7, 4)));
+    for input in 0..3 {
+        let direction = random(&mut rng, (7, 4));
+        let along = |a: &Tensor, b: &[f32]| crate::kernels::dot(&values(a).unwrap(), b);
+        let loss_at = |nudge: f64| {
+            let mut inputs = inputs.clone();
+            inputs[input] = (&inputs[input] + (&direction * nudge).unwrap()).unwrap();
+            along(&op(&inputs).unwrap(), &values(&weights).unwrap())
+        };
+        let measured = (loss_at(0.002) - loss_at(-0.002)) / 0.004;
+        assert_close(&[vec![along(&direction, &gradients[1 + input])]], &[vec![measured]], 5e-3);
+    }
+}

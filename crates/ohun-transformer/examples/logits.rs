@@ -1,0 +1,30 @@
+//! Prints a model's sub-word ids and logits for each line of standard input, as JSON Lines.
+//! `benchmarks/transformers.py` compares them with Python's.
+//!
+//! ```sh
+//! echo 'Ada flew to Lagos' | cargo run --release --example logits tagger hf:dslim/bert-base-NER
+//! echo 'Ada flew to Lagos' | cargo run --release --example logits masked-lm hf:FacebookAI/roberta-base
+//! ```
+
+use std::error::Error;
+use std::io;
+
+use ohun_transformer::{Options, Source, Transformer, read_masked_lm};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let [_, head, name] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err("usage: logits tagger|masked-lm MODEL".into());
+    };
+    let (source, text) = (Source::new(name), io::read_to_string(io::stdin())?);
+    let sentences: Vec<Vec<_>> = text.lines().map(|line| line.split(' ').collect()).collect();
+    let readings = if head == "masked-lm" {
+        read_masked_lm(&source, &sentences)?
+    } else {
+        let model = Transformer::open(&source, Options { as_typed: true, ..Options::default() })?;
+        sentences.iter().map(|words| model.read(words)).collect::<Result<_, _>>()?
+    };
+    for reading in readings {
+        println!("{}", serde_json::to_string(&reading)?);
+    }
+    Ok(())
+}

@@ -1,0 +1,145 @@
+//! LoRA adapters, in PEFT's format.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use candle_core::Tensor;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::family::Family;
+use super::source::{Files, Source};
+use super::tensors::{Stored, Tensors, write_tensors};
+use crate::error::Result;
+use crate::output::write_json;
+
+const CONFIG: &str = "adapter_config.json";
+/// What PEFT puts in front of a tensor's name.
+const WRAPPER: &str = "base_model.model.";
+/// What follows a layer's name in the names of its two factors.
+pub(crate) const FACTORS: [&str; 2] = [".lora_A.weight", ".lora_B.weight"];
+
+/// The shape of a LoRA adapter, which sits on the four projections of attention.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Lora {
+    /// The rank of the change to each layer.
+    pub rank: usize,
+    /// The change is scaled by this over the rank.
+    pub alpha: f32,
+    /// The share of the adapter's inputs that are zeroed in training.
+    pub dropout: f32,
+}
+
+impl Default for Lora {
+    fn default() -> Self {
+        Self { rank: 8, alpha: 16.0, dropout: 0.1 }
+    }
+}
+
+/// A change to a model's weights.
+pub(crate) struct Adapter {
+    pub scale: f64,
+    /// The factors, and any tensors that replace the model's own.
+    pub tensors: Tensors,
+}
+
+#[derive(Deserialize)]
+struct AdapterConfig {
+    peft_type: String,
+    base_model_name_or_path: String,
+    revision: Option<String>,
+    r: f64,
+    lora_alpha: f64,
+    #[serde(default)]
+    use_rslora: bool,
+    alpha_pattern: Option<Map<String, Value>>,
+    rank_pattern: Option<Map<String, Value>>,
+}
+
+impl Lora {
+    pub(crate) fn scale(self) -> f64 {
+        f64::from(self.alpha) / self.rank as f64
+    }
+
+    /// Writes the adapter and the head, whose tensors have the names that they have in the model.
+    pub(crate) fn save(
+        self,
+        folder: &Path,
+        base: &Source,
+        family: &Family,
+        tensors: BTreeMap<String, Tensor>,
+    ) -> Result<()> {
+        let (name, revision) = match base {
+            Source::Hub(name) => name
+                .split_once('@')
+                .map_or((json!(name), None), |(name, at)| (json!(name), Some(at))),
+            Source::Folder(base) => {
+                (json!(std::path::absolute(base).as_ref().unwrap_or(base).to_string_lossy()), None)
+            }
+        };
+        let config = json!({
+            "peft_type": "LORA",
+            "task_type": "TOKEN_CLS",
+            "base_model_name_or_path": name,
+            "revision": revision,
+            "r": self.rank,
+            "lora_alpha": self.alpha,
+            "lora_dropout": self.dropout,
+            "target_modules": family.attention,
+            "modules_to_save": ["classifier"],
+        });
+        write_json(&folder.join(CONFIG), &config)?;
+        let wrapped =
+            tensors.into_iter().map(|(name, tensor)| (WRAPPER.to_owned() + &name, tensor));
+        write_tensors(&folder.join("adapter_model.safetensors"), &wrapped.collect())
+    }
+}
+
+impl Adapter {
+    /// The adapter that `files` hold, if they hold one, and the model that it changes.
+    pub fn open(files: &Files) -> Result<Option<(Self, Source)>> {
+        let Some(config) = files.json::<AdapterConfig>(CONFIG)? else { return Ok(None) };
+        let mut patterns = config.alpha_pattern.iter().chain(&config.rank_pattern);
+        if config.peft_type != "LORA" || config.r < 1.0 || patterns.any(|p| !p.is_empty()) {
+            return Err(files.fault("it is not a LoRA adapter of one rank; merge it with PEFT"));
+        }
+        // PEFT writes a folder and a hub name alike. A folder's path is absolute, or exists.
+        let name = config.base_model_name_or_path;
+        let is_folder =
+            Path::new(&name).has_root() || name.starts_with('.') || Path::new(&name).is_dir();
+        let base = match config.revision {
+            _ if is_folder => Source::Folder(name.into()),
+            Some(revision) => Source::Hub(format!("{name}@{revision}")),
+            None => Source::Hub(name),
+        };
+        let tensors = Tensors::open(files, ["adapter_model"; 2])?.0.into_iter();
+        let unwrapped = tensors.map(|(name, t)| (name.trim_start_matches(WRAPPER).to_owned(), t));
+        let rank = if config.use_rslora { config.r.sqrt() } else { config.r };
+        Ok(Some((
+            Self { scale: config.lora_alpha / rank, tensors: Tensors(unwrapped.collect()) },
+            base,
+        )))
+    }
+
+    /// Adds the adapter to its model's `weights`.
+    pub fn merge(&self, weights: &mut Tensors) -> candle_core::Result<()> {
+        let whole = |tensors: &Tensors, name: String| match tensors.0.get(&name) {
+            Some(stored) => stored.whole(),
+            None => candle_core::bail!("the adapter needs a tensor {name}, and there is none"),
+        };
+        for (name, stored) in &self.tensors.0 {
+            if let Some(layer) = name.strip_suffix(FACTORS[0]) {
+                let [down, up] = FACTORS.map(|part| whole(&self.tensors, format!("{layer}{part}")));
+                let (change, name) =
+                    (up?.matmul(&(down? * self.scale)?)?, format!("{layer}.weight"));
+                let merged = (whole(weights, name.clone())? + change)?;
+                weights.0.insert(name, Stored::Held(merged));
+            } else if !name.contains(".lora_") {
+                weights.0.insert(name.replace(".base_layer", ""), stored.clone());
+            } else if !name.ends_with(FACTORS[1]) {
+                candle_core::bail!("{name} is no part of plain LoRA; merge the adapter with PEFT");
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,160 @@
+//! A checkpoint's weights: safetensors or a PyTorch pickle, in one file or in shards.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Component, Path};
+use std::sync::{Arc, Mutex};
+
+use candle_core::{DType, Device, Tensor};
+use ohun_neural::train::ops::gather;
+use safetensors::tensor::Metadata;
+use serde::Deserialize;
+
+use super::source::Files;
+use crate::error::{Error, Result};
+
+/// The limit that the format sets.
+const LONGEST_HEADER: u64 = 100_000_000;
+
+type Reader = fn(&Path) -> candle_core::Result<Vec<(String, Stored)>>;
+
+/// Tensors by their names.
+#[derive(Clone, Default)]
+pub(crate) struct Tensors(pub BTreeMap<String, Stored>);
+
+/// One tensor. Those of a safetensors file are read only when they are asked for, so a table of
+/// 250,000 words costs neither time nor memory beyond the rows that a text uses.
+#[derive(Clone)]
+pub(crate) enum Stored {
+    InFile { file: Arc<Mutex<File>>, start: u64, precision: DType, shape: Vec<usize> },
+    Held(Tensor),
+}
+
+#[derive(Deserialize)]
+struct Index {
+    weight_map: BTreeMap<String, String>,
+}
+
+impl Tensors {
+    /// Reads `SAFE.safetensors` or else `PICKLE.bin`, or the shards that an index of either lists.
+    pub fn open(files: &Files, [safe, pickle]: [&str; 2]) -> Result<Self> {
+        let kinds: [(_, Reader); 2] = [
+            (format!("{safe}.safetensors"), read_safetensors),
+            (format!("{pickle}.bin"), read_pickle),
+        ];
+        for (name, read) in kinds {
+            let mut paths = Vec::from_iter(files.find(&name)?);
+            if paths.is_empty()
+                && let Some(index) = files.json::<Index>(&format!("{name}.index.json"))?
+            {
+                for shard in BTreeSet::from_iter(index.weight_map.into_values()) {
+                    if !Path::new(&shard).components().all(|c| matches!(c, Component::Normal(_))) {
+                        return Err(files.fault(format!("the shard {shard} is outside the model")));
+                    }
+                    paths.push(files.find(&shard)?.ok_or_else(|| files.lacks(&shard))?);
+                }
+            }
+            let mut tensors = Self::default();
+            for path in &paths {
+                let damaged = |cause| {
+                    format!(
+                        "the file is cut short or damaged ({cause}); delete it and get it again"
+                    )
+                };
+                let found = read(path).map_err(damaged).map_err(Error::reading(path))?;
+                tensors.0.extend(found.into_iter().map(|(name, stored)| (modern(&name), stored)));
+            }
+            if !paths.is_empty() {
+                return Ok(tensors);
+            }
+        }
+        Err(files.lacks(&format!("{safe}.safetensors or {pickle}.bin")))
+    }
+
+    /// Gives the encoder's tensors the names that they have under a head.
+    pub fn with_prefix(self, prefix: &str) -> Self {
+        let rename = |(name, stored): (String, _)| match name.split('.').next() {
+            Some("embeddings" | "encoder" | "transformer") => (format!("{prefix}.{name}"), stored),
+            _ => (name, stored),
+        };
+        Self(self.0.into_iter().map(rename).collect())
+    }
+}
+
+/// The name that `transformers` now gives to a tensor of an early BERT.
+fn modern(name: &str) -> String {
+    name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
+}
+
+fn read_safetensors(path: &Path) -> candle_core::Result<Vec<(String, Stored)>> {
+    let (mut file, mut length) = (File::open(path)?, [0; 8]);
+    file.read_exact(&mut length)?;
+    let (length, mut header) = (u64::from_le_bytes(length).min(LONGEST_HEADER), Vec::new());
+    (&mut file).take(length).read_to_end(&mut header)?;
+    let metadata: Metadata = serde_json::from_slice(&header).map_err(io::Error::from)?;
+    if file.metadata()?.len().checked_sub(8 + length) != Some(metadata.data_len() as u64) {
+        candle_core::bail!("its length is not the one that its header states");
+    }
+    let file = Arc::new(Mutex::new(file));
+    let stored = metadata.tensors().into_iter().filter_map(|(name, info)| {
+        let (start, shape) = (8 + length + info.data_offsets.0 as u64, info.shape.clone());
+        let precision = DType::try_from(info.dtype).ok().filter(DType::is_float)?;
+        Some((name, Stored::InFile { file: file.clone(), start, precision, shape }))
+    });
+    Ok(stored.collect())
+}
+
+/// candle's reader takes only the tensors' descriptions from a pickle, and calls nothing in it.
+fn read_pickle(path: &Path) -> candle_core::Result<Vec<(String, Stored)>> {
+    let tensors = candle_core::pickle::read_all(path)?.into_iter();
+    Ok(tensors.map(|(name, tensor)| (name, Stored::Held(tensor))).collect())
+}
+
+impl Stored {
+    pub fn shape(&self) -> &[usize] {
+        match self {
+            Self::InFile { shape, .. } => shape,
+            Self::Held(tensor) => tensor.dims(),
+        }
+    }
+
+    /// The tensor, in 32 bits.
+    pub fn whole(&self) -> candle_core::Result<Tensor> {
+        self.read(None)
+    }
+
+    /// Some rows of a matrix, in 32 bits.
+    pub fn rows(&self, rows: &[u32]) -> candle_core::Result<Tensor> {
+        self.read(Some(rows))
+    }
+
+    fn read(&self, rows: Option<&[u32]>) -> candle_core::Result<Tensor> {
+        let tensor = match (self, rows) {
+            (Self::Held(tensor), Some(rows)) => gather(tensor, rows)?,
+            (Self::Held(tensor), None) => tensor.contiguous()?,
+            (Self::InFile { file, start, precision, shape }, _) => {
+                let shape = rows.map_or(shape.clone(), |rows| vec![rows.len(), shape[1]]);
+                let mut bytes =
+                    vec![0; shape.iter().product::<usize>() * precision.size_in_bytes()];
+                let rows = rows.unwrap_or(&[0]);
+                let length = (bytes.len() / rows.len().max(1)).max(1);
+                let mut file = file.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+                for (&row, bytes) in rows.iter().zip(bytes.chunks_exact_mut(length)) {
+                    file.seek(SeekFrom::Start(start + u64::from(row) * length as u64))?;
+                    file.read_exact(bytes)?;
+                }
+                drop(file);
+                Tensor::from_raw_buffer(&bytes, *precision, &shape, &Device::Cpu)?
+            }
+        };
+        tensor.to_dtype(DType::F32)
+    }
+}
+
+/// Writes a safetensors file that `transformers` takes for one of its own.
+pub(crate) fn write_tensors(path: &Path, tensors: &BTreeMap<String, Tensor>) -> Result<()> {
+    let metadata = [("format".to_owned(), "pt".to_owned())].into();
+    let written = safetensors::serialize_to_file(tensors, Some(metadata), path);
+    written.map_err(io::Error::other).map_err(Error::writing(path))
+}

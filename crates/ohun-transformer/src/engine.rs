@@ -1,0 +1,94 @@
+//! One head of a network as a tagging engine.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use ohun::engine::{Cutting, Labelled, TagEngine};
+use ohun::text::{OUTSIDE, Place, Task, spans};
+use ohun_neural::softmax;
+use ohun_neural::train::values;
+use rayon::prelude::*;
+
+use crate::model::{Head, Model};
+use crate::network::{Noise, TagNetwork, Window, windows};
+
+/// The network is given about this many sub-words at once, so that its activations stay in the
+/// cache.
+const BATCH_SUB_WORDS: usize = 320;
+
+pub(crate) struct Engine {
+    model: Arc<Model>,
+    network: Arc<TagNetwork>,
+    head: usize,
+    /// The `B-` and the `I-` tag of each type of span.
+    iob2: BTreeMap<String, [String; 2]>,
+}
+
+impl Engine {
+    pub fn new(model: Arc<Model>, network: Arc<TagNetwork>, head: usize) -> Self {
+        let types = model.manifest.heads[head].labels.iter().filter_map(|label| Place::of(label));
+        let tags =
+            |kind: &str| (kind.to_owned(), ["B", "I"].map(|place| format!("{place}-{kind}")));
+        Self { iob2: types.map(|(_, kind)| tags(kind)).collect(), model, network, head }
+    }
+
+    fn head(&self) -> &Head {
+        &self.model.manifest.heads[self.head]
+    }
+
+    /// A row of scores for each word of each sentence.
+    pub fn scores(&self, sentences: &[Vec<&str>]) -> candle_core::Result<Vec<f32>> {
+        let windows: Vec<_> =
+            sentences.iter().flat_map(|words| windows(&self.model, words)).collect();
+        let (windows, mut held) = (Vec::from_iter(&windows), 0);
+        let is_full = |window: &&Window| {
+            held += window.inputs[0].ids.len();
+            held >= BATCH_SUB_WORDS && std::mem::take(&mut held) > 0
+        };
+        let batches: Vec<_> = windows.split_inclusive(is_full).collect();
+        let score = |batch| values(&self.network.scores(self.head, batch, Noise::default())?);
+        let scores = batches.into_par_iter().with_max_len(1).map(score);
+        Ok(scores.collect::<candle_core::Result<Vec<_>>>()?.concat())
+    }
+
+    /// Gives each word its likeliest label, as `transformers` does, and writes spans in IOB2.
+    fn decode(&self, scores: &mut [f32]) -> Labelled<'_> {
+        let Head { task, labels, .. } = self.head();
+        let likeliest = |row: &mut [f32]| {
+            softmax(row);
+            let best =
+                (1..row.len()).fold(0, |best, at| if row[at] > row[best] { at } else { best });
+            (labels[best].as_str(), row[best])
+        };
+        let (given, chances): (Vec<_>, Vec<_>) =
+            scores.chunks_exact_mut(labels.len()).map(likeliest).unzip();
+        if *task == Task::Pos {
+            return Labelled { tags: given, confidences: Vec::new() };
+        }
+        let mut labelled = Labelled { tags: vec![OUTSIDE; given.len()], confidences: Vec::new() };
+        for span in spans(&given) {
+            let [begin, inside] = &self.iob2[span.label];
+            labelled.tags[span.tokens.clone()].fill(inside);
+            labelled.tags[span.tokens.start] = begin;
+            labelled.confidences.push(chances[span.tokens].iter().product());
+        }
+        labelled
+    }
+}
+
+impl TagEngine for Engine {
+    fn cutting(&self) -> &Cutting {
+        &self.head().cutting
+    }
+
+    fn label(&self, sentences: &[Vec<&str>]) -> Vec<Labelled<'_>> {
+        // Loading has checked every shape and id, so only a disk or a GPU can fail here.
+        let mut scores = self.scores(sentences).expect("the model's device and files should work");
+        let mut rest = &mut scores[..];
+        let decode = |words: &Vec<&str>| {
+            let length = words.len() * self.head().labels.len();
+            self.decode(rest.split_off_mut(..length).unwrap_or_default())
+        };
+        sentences.iter().map(decode).collect()
+    }
+}

@@ -1,0 +1,69 @@
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// What can go wrong in loading, training or saving a transformer.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The corpus, a setting or the training itself is at fault.
+    #[error(transparent)]
+    Ohun(#[from] ohun::Error),
+    /// The hub did not give a file.
+    #[error("cannot fetch {name}: {fault}")]
+    Hub {
+        /// The model, as `hf:NAME`.
+        name: String,
+        /// What happened, and what to do.
+        fault: String,
+    },
+    /// A model's files are missing, damaged, or of a kind that ohun does not run.
+    #[error("cannot load {name}: {fault}")]
+    Load {
+        /// The model, or one of its files.
+        name: String,
+        /// What is wrong with it.
+        fault: String,
+    },
+    /// A result could not be written.
+    #[error("cannot write {path}: {cause}")]
+    Write {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system reported.
+        cause: io::Error,
+    },
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    pub(crate) fn load(name: impl Display, fault: impl Display) -> Self {
+        Self::Load { name: name.to_string(), fault: fault.to_string() }
+    }
+
+    /// Blames `file` for a fault.
+    pub(crate) fn reading<Fault: Display>(file: &Path) -> impl Fn(Fault) -> Self {
+        move |fault| Self::load(file.display(), fault)
+    }
+
+    pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Write { path: path.to_owned(), cause }
+    }
+
+    pub(crate) fn setting(fault: impl Into<String>) -> Self {
+        ohun::Error::Setting(fault.into()).into()
+    }
+}
+
+impl From<candle_core::Error> for Error {
+    fn from(cause: candle_core::Error) -> Self {
+        Self::Ohun(cause.into())
+    }
+}
+
+impl From<ohun_neural::train::Error> for Error {
+    fn from(cause: ohun_neural::train::Error) -> Self {
+        Self::Ohun(cause.into())
+    }
+}

@@ -1,0 +1,181 @@
+//! Makes layers from a checkpoint's tensors, and keeps the record that saving them needs.
+
+use std::collections::BTreeMap;
+use std::f32::consts::TAU;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use candle_core::{Tensor, Var};
+use fastrand::Rng;
+use ohun::train::{Device, fingerprint};
+use ohun_neural::train::ops::{Packed, Packing};
+
+use super::layers::{Dense, Norm};
+use crate::checkpoint::{FACTORS, Lora, Source, Stored, Tensors};
+use crate::error::{Error, Result};
+
+/// The standard deviation of a new matrix, as in BERT.
+const SPREAD: f32 = 0.02;
+
+/// How a network holds its weights.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Holding {
+    Float,
+    Int8,
+    Trained,
+    /// Frozen, with a trained adapter on attention.
+    Adapted(Lora),
+}
+
+/// How a tensor that the checkpoint lacks begins.
+#[derive(Clone, Copy)]
+enum Start {
+    Constant(f32),
+    Normal,
+    /// Within ±1/√inputs, as PEFT starts an adapter.
+    Uniform,
+}
+
+/// A tensor that a network uses.
+struct Entry {
+    shape: Vec<usize>,
+    trained: Option<Var>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Loader<'a> {
+    pub source: &'a Source,
+    pub tensors: &'a Tensors,
+    pub holding: Holding,
+    pub device: Device,
+    /// Decides the tensors that the checkpoint lacks. Without it, to lack one is an error.
+    pub seed: Option<u64>,
+    entries: Arc<Mutex<BTreeMap<String, Entry>>>,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(source: &'a Source, tensors: &'a Tensors, holding: Holding, device: Device) -> Self {
+        Self { source, tensors, holding, device, seed: None, entries: Default::default() }
+    }
+
+    /// This loader for a head, which is never quantised, and in training is trained and may be new.
+    pub fn for_head(&self, seed: u64) -> Self {
+        match self.holding {
+            Holding::Float | Holding::Int8 => Self { holding: Holding::Float, ..self.clone() },
+            _ => Self { holding: Holding::Trained, seed: Some(seed), ..self.clone() },
+        }
+    }
+
+    pub(super) fn dense(&self, name: &str, inputs: usize, outputs: usize) -> Result<Dense> {
+        let weights = self.matrix(&format!("{name}.weight"), outputs, inputs)?;
+        let bias = self.bias(&format!("{name}.bias"), outputs)?;
+        let packing = match self.holding {
+            Holding::Trained => return Ok(Dense::Plain { weights, bias }),
+            _ if self.device != Device::Cpu => {
+                return Ok(Dense::Plain { weights: self.device.activations(&weights)?, bias });
+            }
+            Holding::Float => Packing::Float,
+            Holding::Int8 => Packing::Int8,
+            Holding::Adapted(_) => Packing::Passable,
+        };
+        Ok(Dense::Packed(Packed::new(&weights, &bias, packing)?))
+    }
+
+    /// A square layer, with an adapter if the network has one.
+    pub(super) fn adaptable(&self, name: &str, width: usize, seed: u64) -> Result<Dense> {
+        let frozen = self.dense(name, width, width)?;
+        let Holding::Adapted(lora) = self.holding else { return Ok(frozen) };
+        let (new, [down, up]) = (self.for_head(seed), FACTORS.map(|part| format!("{name}{part}")));
+        let down = new.tensor(&down, &[lora.rank, width], Start::Uniform)?;
+        let up = new.tensor(&up, &[width, lora.rank], Start::Constant(0.0))?;
+        Ok(Dense::Adapted { frozen: Box::new(frozen), factors: [down, up], lora })
+    }
+
+    pub(super) fn norm(&self, name: &str, width: usize, epsilon: f32) -> Result<Norm> {
+        let gain = self.tensor(&format!("{name}.weight"), &[width], Start::Constant(1.0))?;
+        Ok(Norm { gain, bias: self.bias(&format!("{name}.bias"), width)?, epsilon })
+    }
+
+    pub(super) fn matrix(&self, name: &str, rows: usize, width: usize) -> Result<Tensor> {
+        self.tensor(name, &[rows, width], Start::Normal)
+    }
+
+    pub(super) fn bias(&self, name: &str, width: usize) -> Result<Tensor> {
+        self.tensor(name, &[width], Start::Constant(0.0))
+    }
+
+    /// A tensor as a matrix. A vector becomes its one row.
+    fn tensor(&self, name: &str, shape: &[usize], start: Start) -> Result<Tensor> {
+        let tensor = match self.seed.filter(|_| !self.tensors.0.contains_key(name)) {
+            Some(seed) => start.draw(shape, fingerprint(seed, [name]))?,
+            None => self.stored(name, shape)?.whole()?,
+        };
+        self.hold(name, shape, &tensor.reshape(((), shape[shape.len() - 1]))?)
+    }
+
+    /// Puts `matrix` on the device as the tensor of this name and shape, trained if all are.
+    pub(super) fn hold(&self, name: &str, shape: &[usize], matrix: &Tensor) -> Result<Tensor> {
+        let matrix = self.device.weights(matrix)?;
+        let is_trained = self.holding == Holding::Trained;
+        let trained = is_trained.then(|| Var::from_tensor(&matrix)).transpose()?;
+        let matrix = trained.as_deref().cloned().unwrap_or(matrix);
+        self.entries().insert(name.to_owned(), Entry { shape: shape.to_vec(), trained });
+        Ok(matrix)
+    }
+
+    /// A tensor that the checkpoint must have, left where it is.
+    pub(super) fn stored(&self, name: &str, shape: &[usize]) -> Result<&'a Stored> {
+        let stored = self.tensors.0.get(name);
+        let stored = stored.ok_or_else(|| Error::load(self.source, format!("it lacks {name}")))?;
+        if stored.shape() != shape {
+            let fault =
+                format!("{name} is {:?}, but config.json implies {shape:?}", stored.shape());
+            return Err(Error::load(self.source, fault));
+        }
+        self.entries().insert(name.to_owned(), Entry { shape: shape.to_vec(), trained: None });
+        Ok(stored)
+    }
+
+    /// The matrices that are trained, in the order of their names.
+    pub fn vars(&self) -> Vec<(String, Var)> {
+        let var = |(name, entry): (&String, &Entry)| Some((name.clone(), entry.trained.clone()?));
+        self.entries().iter().filter_map(var).collect()
+    }
+
+    /// The trained tensors as they are now, as a checkpoint has them.
+    pub fn learnt(&self) -> Result<BTreeMap<String, Tensor>> {
+        let learnt = |(name, var): (String, Var)| {
+            let tensor = Device::Cpu.weights(&var.as_detached_tensor())?;
+            let is_vector = self.entries()[&name].shape.len() == 1;
+            Ok((name, if is_vector { tensor.flatten_all()? } else { tensor }))
+        };
+        self.vars().into_iter().map(learnt).collect()
+    }
+
+    /// The names of the tensors that were used and are not trained.
+    pub fn frozen(&self) -> Vec<String> {
+        let entries = self.entries();
+        entries
+            .iter()
+            .filter(|(_, entry)| entry.trained.is_none())
+            .map(|(n, _)| n.clone())
+            .collect()
+    }
+
+    fn entries(&self) -> MutexGuard<'_, BTreeMap<String, Entry>> {
+        self.entries.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+    }
+}
+
+impl Start {
+    fn draw(self, shape: &[usize], seed: u64) -> candle_core::Result<Tensor> {
+        let (mut rng, bound) = (Rng::with_seed(seed), (shape[shape.len() - 1] as f32).powf(-0.5));
+        let next = |_| match self {
+            Self::Constant(value) => value,
+            Self::Normal => {
+                SPREAD * (-2.0 * (1.0 - rng.f32()).ln()).sqrt() * (TAU * rng.f32()).cos()
+            }
+            Self::Uniform => bound * (2.0 * rng.f32() - 1.0),
+        };
+        Tensor::from_iter((0..shape.iter().product()).map(next), &candle_core::Device::Cpu)
+    }
+}

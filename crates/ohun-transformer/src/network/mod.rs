@@ -1,0 +1,17 @@
+//! The networks: one encoder for every family, and the heads that go on it.
+
+mod encoder;
+mod layers;
+mod loader;
+mod masked_lm;
+mod tagging;
+mod windows;
+mod words;
+
+pub(crate) use encoder::Input;
+pub(crate) use layers::Noise;
+pub(crate) use loader::{Holding, Loader};
+pub(crate) use masked_lm::MaskedLm;
+pub(crate) use tagging::{Loaders, TagNetwork};
+pub(crate) use windows::{Window, windows};
+pub(crate) use words::WordTable;

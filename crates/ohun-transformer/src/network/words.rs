@@ -1,0 +1,76 @@
+//! The table of sub-word embeddings, which is most of a multilingual model.
+
+use std::collections::BTreeSet;
+
+use candle_core::{Device, Tensor};
+use ohun_neural::train::ops::gather;
+use ohun_neural::train::values;
+
+use super::loader::{Holding, Loader};
+use crate::checkpoint::{Config, Stored};
+use crate::error::Result;
+
+pub(crate) enum WordTable {
+    /// Rows are read as they are needed.
+    Frozen(Stored),
+    Whole(Tensor),
+    /// Only the rows of `ids`, which are sorted, are trained. That is exact, since AdamW does
+    /// nothing to the others but decay them. A last row of ones, which no text uses, decays with
+    /// them and so records by how much.
+    Part {
+        stored: Stored,
+        ids: Vec<u32>,
+        rows: Tensor,
+    },
+}
+
+impl WordTable {
+    pub fn name(config: &Config) -> String {
+        format!("{}.embeddings.word_embeddings.weight", config.family.prefix)
+    }
+
+    /// The table for a network that will only ever be given `ids`, if those are known.
+    pub fn load(loader: &Loader<'_>, config: &Config, ids: Option<BTreeSet<u32>>) -> Result<Self> {
+        let (name, shape) =
+            (Self::name(config), [config.shape.vocab_size, config.shape.hidden_size]);
+        if loader.holding != Holding::Trained {
+            return Ok(Self::Frozen(loader.stored(&name, &shape)?.clone()));
+        }
+        let Some(ids) = ids.map(Vec::from_iter) else {
+            return Ok(Self::Whole(loader.matrix(&name, shape[0], shape[1])?));
+        };
+        let stored = loader.stored(&name, &shape)?.clone();
+        let ones = Tensor::full(1f32, (1, shape[1]), &Device::Cpu)?;
+        let rows = loader.hold(&name, &shape, &Tensor::cat(&[stored.rows(&ids)?, ones], 0)?)?;
+        Ok(Self::Part { stored, ids, rows })
+    }
+
+    pub fn rows(&self, wanted: &[u32]) -> candle_core::Result<Tensor> {
+        match self {
+            Self::Frozen(stored) => stored.rows(wanted),
+            Self::Whole(table) => gather(table, wanted),
+            Self::Part { ids, rows, .. } => {
+                let place =
+                    |id| ids.binary_search(id).expect("the table is made for these ids") as u32;
+                gather(rows, &wanted.iter().map(place).collect::<Vec<_>>())
+            }
+        }
+    }
+
+    /// Every row, as it is now.
+    pub fn whole(&self) -> candle_core::Result<Tensor> {
+        match self {
+            Self::Frozen(stored) => stored.whole(),
+            Self::Whole(table) => Ok(table.clone()),
+            Self::Part { stored, ids, rows } => {
+                let (width, rows) = (rows.dim(1)?, values(rows)?);
+                let (mut table, kept) = (values(&stored.whole()?)?, rows[rows.len() - 1]);
+                table.iter_mut().for_each(|weight| *weight *= kept);
+                for (&id, row) in ids.iter().zip(rows.chunks_exact(width)) {
+                    table[id as usize * width..][..width].copy_from_slice(row);
+                }
+                Tensor::from_vec(table, stored.shape(), &Device::Cpu)
+            }
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Makes a tagger from pre-trained encoders and a tagged corpus.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use ohun::engine::Cutting;
+use ohun::text::{Orthography, Sentence, Strip};
+use ohun::train::{Event, TaggedCorpus, check_schedule, fingerprint, fit};
+use ohun_neural::train::Weights;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::settings::{Settings, require};
+use super::tagging::{Example, Lesson, Tagging};
+use super::weighting::{Balance, Weighting};
+use crate::checkpoint::{Checkpoint, Files, Lora, Source, Tensors};
+use crate::error::{Error, Result};
+use crate::model::{Head, Manifest, Merge, Model, VERSION};
+use crate::network::{Holding, Loaders, TagNetwork, windows};
+use crate::output::Output;
+use crate::transformer::Transformer;
+
+/// How to fine-tune.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Tuning {
+    /// How long and how fast.
+    pub settings: Settings,
+    /// Whether an epoch also has a stripped copy of each sentence that has marks.
+    pub mixed: bool,
+    /// Whether words go to the tokenizer as they were typed, now and when the model runs.
+    pub as_typed: bool,
+    /// The adapter to train in place of the encoder's own weights.
+    pub lora: Option<Lora>,
+    /// How two encoders are joined.
+    pub merge: Merge,
+    /// How the losses of two tasks add up.
+    pub weighting: Weighting,
+}
+
+impl Tuning {
+    /// The usual way to train all of an encoder or, given its shape, an adapter.
+    pub fn new(lora: Option<Lora>) -> Self {
+        Self {
+            settings: if lora.is_some() {
+                Settings::for_lora()
+            } else {
+                Settings::for_fine_tuning()
+            },
+            mixed: true,
+            as_typed: false,
+            lora,
+            merge: Merge::default(),
+            weighting: Weighting::default(),
+        }
+    }
+
+    fn check(&self, encoders: usize) -> Result<()> {
+        let Lora { rank, alpha, dropout } = self.lora.unwrap_or_default();
+        check_schedule(None, self.settings.learning_rate, dropout)?;
+        require([
+            ((1..=2).contains(&encoders), "a tagger has one encoder or two"),
+            ((1..=1024).contains(&rank), "the rank must be from 1 to 1024"),
+            (alpha > 0.0 && alpha.is_finite(), "alpha must be above 0"),
+        ])?;
+        self.settings.check()
+    }
+}
+
+/// Trains one tagger for all the tasks of `corpus`, and saves the epoch with the best dev score.
+///
+/// On the CPU, the same corpus and settings give the same weights, whatever the number of threads
+/// and however often the run is stopped.
+pub fn fine_tune(
+    corpus: &TaggedCorpus,
+    encoders: &[Source],
+    tuning: Tuning,
+    output: &Output,
+    report: &mut dyn FnMut(Event),
+) -> Result<()> {
+    tuning.check(encoders.len())?;
+    output.check(encoders)?;
+    let (model, lessons, fingerprint) = prepare(corpus, encoders, tuning)?;
+    let model = Arc::new(model);
+    let (task, loaders) = assemble(&model, lessons, tuning, fingerprint)?;
+
+    let vars = loaders.encoders.iter().chain([&loaders.joint]).flat_map(|loader| loader.vars());
+    let vars = vars.map(|(_, var)| var).chain([task.balance.losses.clone()]).collect();
+    let (weights, schedule) = (
+        Weights::shared(vars, tuning.settings.device),
+        tuning.settings.schedule(task.lessons.len()),
+    );
+    fit(&task, weights, schedule, Some(&output.checkpoints()?), report)?;
+    output.finish(|folder| model.save(folder, &task.transformer.network, &loaders))
+}
+
+/// The model before training, each head's text, and the run's fingerprint.
+pub(super) fn prepare(
+    corpus: &TaggedCorpus,
+    encoders: &[Source],
+    tuning: Tuning,
+) -> Result<(Model, Vec<Lesson>, u64)> {
+    let orthography = corpus.orthography();
+    let (mut heads, mut texts) = (Vec::new(), Vec::new());
+    for task in corpus.tasks()? {
+        let (training, dev) = corpus.split(task)?;
+        let cutting = Cutting::learn(training.iter().map(|sentence| &sentence.tokens[..]));
+        heads.push(Head { task, labels: corpus.labels(task)?, cutting });
+        texts.push(
+            [training, dev].map(|text| with_copies(text, tuning.mixed.then_some(orthography))),
+        );
+    }
+    let open = |source| Checkpoint::open(&Files::open(source)?);
+    let mut model = Model {
+        source: encoders[0].clone(),
+        checkpoints: encoders.iter().map(open).collect::<Result<_>>()?,
+        joint: Tensors::default(),
+        manifest: Manifest {
+            version: VERSION,
+            encoders: encoders.len(),
+            merge: tuning.merge,
+            as_typed: tuning.as_typed,
+            orthography: orthography.clone(),
+            heads,
+        },
+    };
+    if !model.manifest.is_joint() {
+        keep_or_drop_head(&mut model.checkpoints[0], &mut model.manifest.heads[0].labels);
+        if tuning.lora.is_some() && model.checkpoints[0].is_adapter {
+            return Err(Error::load(&encoders[0], "it is an adapter; `ohun merge` it first"));
+        }
+    }
+
+    let configs: Vec<_> =
+        model.checkpoints.iter().map(|one| one.config.saved_as("", &[])).collect();
+    let run = serde_json::json!([tuning, configs, model.manifest]).to_string();
+    let text = texts.iter().flatten().flatten().flat_map(|s| s.tokens.iter().chain(&s.tags));
+    let fingerprint = fingerprint(0, text.chain([&run]));
+    let lesson = |(head, [training, dev]): (&Head, [Vec<Sentence>; 2])| {
+        let examples =
+            training.par_iter().flat_map_iter(|sentence| examples(&model, head, sentence));
+        Lesson { examples: examples.collect(), dev }
+    };
+    let lessons = model.manifest.heads.iter().zip(texts).map(lesson).collect();
+    Ok((model, lessons, fingerprint))
+}
+
+/// The task for the training loop, and the loaders that know its weights.
+pub(super) fn assemble(
+    model: &Arc<Model>,
+    lessons: Vec<Lesson>,
+    tuning: Tuning,
+    fingerprint: u64,
+) -> Result<(Tagging, Loaders<'_>)> {
+    let Tuning { settings, lora, weighting, .. } = tuning;
+    let loaders =
+        Loaders::new(model, lora.map_or(Holding::Trained, Holding::Adapted), settings.device);
+    let dev = lessons.iter().flat_map(|lesson| &lesson.dev);
+    let dev: Vec<_> = dev.flat_map(|sentence| windows(model, &sentence.tokens)).collect();
+    let training =
+        lessons.iter().flat_map(|lesson| &lesson.examples).map(|example| &example.window);
+    let network = TagNetwork::load(
+        model,
+        &loaders,
+        &training.chain(&dev).collect::<Vec<_>>(),
+        settings.seed,
+    )?;
+
+    let transformer = Transformer { model: model.clone(), network: Arc::new(network) };
+    let balance = Balance::new(weighting, lessons.len(), settings.device)?;
+    Ok((Tagging { transformer, lessons, settings, balance, fingerprint }, loaders))
+}
+
+/// `text` and, given an orthography, a stripped copy of each sentence that has marks.
+fn with_copies(text: Vec<&Sentence>, orthography: Option<&Orthography>) -> Vec<Sentence> {
+    let copy = |&sentence: &&Sentence| {
+        let strip = |token: &String| Some(orthography?.strip(token, Strip::Marks));
+        let tokens: Vec<_> = sentence.tokens.iter().map(strip).collect::<Option<_>>()?;
+        (tokens != sentence.tokens).then(|| Sentence { tokens, ..sentence.clone() })
+    };
+    text.iter().copied().cloned().chain(text.iter().filter_map(copy)).collect()
+}
+
+/// Goes on from the checkpoint's own head if that knows all the `labels`, which then become its.
+fn keep_or_drop_head(checkpoint: &mut Checkpoint, labels: &mut Vec<String>) {
+    let known = checkpoint.config.labels();
+    if checkpoint.has_tagging_head()
+        && BTreeSet::from_iter(&known).is_superset(&labels.iter().collect())
+    {
+        *labels = known;
+    } else {
+        checkpoint.tensors.0.retain(|name, _| !name.starts_with("classifier."));
+    }
+}
+
+fn examples(model: &Model, head: &Head, sentence: &Sentence) -> Vec<Example> {
+    let label = |tag: &String| {
+        head.labels
+            .iter()
+            .position(|label| label == tag)
+            .expect("the labels are those of this text") as u32
+    };
+    let windows = windows(model, &sentence.tokens).into_iter();
+    windows
+        .map(|window| Example {
+            labels: sentence.tags[window.words.clone()].iter().map(label).collect(),
+            window,
+        })
+        .collect()
+}

@@ -1,0 +1,140 @@
+//! Makes an encoder from running text, or carries one on.
+
+use ohun::text::Orthography;
+use ohun::train::{Event, ensure_dev, fingerprint, fit};
+use ohun_neural::train::Weights;
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::masking::Masking;
+use super::settings::{Settings, require};
+use crate::checkpoint::{Checkpoint, Config, Files, Source, Tensors, Tokenizer, write_tensors};
+use crate::error::{Error, Result};
+use crate::model::WEIGHTS;
+use crate::network::{Holding, Loader, MaskedLm};
+use crate::output::Output;
+
+/// The sizes of a new RoBERTa. The defaults are IgboBERT's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sizes {
+    /// The most entries of its byte-level BPE tokenizer. A small text may give fewer.
+    pub vocabulary: usize,
+    /// Its layers.
+    pub layers: usize,
+    /// The width of each. Its feed-forward block is four times as wide.
+    pub width: usize,
+    /// The heads of attention, which must divide the width.
+    pub heads: usize,
+}
+
+impl Default for Sizes {
+    fn default() -> Self {
+        Self { vocabulary: 52_000, layers: 6, width: 768, heads: 12 }
+    }
+}
+
+/// What pre-training starts from.
+#[derive(Clone, Debug)]
+pub enum Start {
+    /// A tokenizer learnt from the text, and random weights.
+    Scratch(Sizes),
+    /// A checkpoint, with its own tokenizer.
+    From(Source),
+}
+
+/// What to pre-train on.
+#[derive(Clone, Debug)]
+pub struct Pretraining {
+    /// The text, with a sentence or a paragraph on each line. A long line is cut into sequences.
+    pub training: Vec<String>,
+    /// Lines for choosing an epoch. If there are none, some are held out.
+    pub dev: Vec<String>,
+    /// The orthography that gives the text's marks one encoding.
+    pub orthography: Orthography,
+}
+
+/// Trains an encoder to guess hidden sub-words, and saves the epoch that guesses best on dev text.
+pub fn pretrain(
+    text: Pretraining,
+    start: &Start,
+    settings: Settings,
+    output: &Output,
+    report: &mut dyn FnMut(Event),
+) -> Result<()> {
+    settings.check()?;
+    let [mut training, mut dev] = [text.training, text.dev].map(|lines| -> Vec<_> {
+        let lines = lines.par_iter().map(|line| line.trim()).filter(|line| !line.is_empty());
+        lines.map(|line| text.orthography.normalize(line)).collect()
+    });
+    if training.is_empty() {
+        return Err(ohun::Error::Corpus("there is no training text".to_owned()).into());
+    }
+    ensure_dev(&mut training, &mut dev);
+    let checkpoint = match start {
+        Start::From(source) => {
+            output.check(std::slice::from_ref(source))?;
+            Checkpoint::open(&Files::open(source)?)?
+        }
+        Start::Scratch(sizes) => {
+            output.check(&[])?;
+            sizes.checkpoint(&training, Source::Folder(output.folder.clone()))?
+        }
+    };
+
+    let Checkpoint { source, config, tokenizer, tensors, .. } = &checkpoint;
+    let mut loader = Loader::new(source, tensors, Holding::Trained, settings.device);
+    loader.seed = matches!(start, Start::Scratch(_)).then_some(settings.seed);
+    let runs = |lines: &[String]| -> Vec<Vec<u32>> {
+        let runs = |line: &String| {
+            Vec::from_iter(tokenizer.cut(line).chunks(config.capacity()).map(Vec::from))
+        };
+        lines.par_iter().flat_map_iter(runs).collect()
+    };
+    let run = json!([settings, config.saved_as("", &[])]).to_string();
+    let task = Masking {
+        network: MaskedLm::load(&loader, config, settings.seed)?,
+        fingerprint: fingerprint(0, training.iter().chain(&dev).chain([&run])),
+        training: runs(&training),
+        dev: runs(&dev),
+        tokenizer,
+        settings,
+    };
+    let weights =
+        Weights::shared(loader.vars().into_iter().map(|(_, var)| var).collect(), settings.device);
+    fit(&task, weights, settings.schedule(1), Some(&output.checkpoints()?), report)?;
+    output.finish(|folder| {
+        checkpoint.describe(folder, "ForMaskedLM", &[], false)?;
+        write_tensors(&folder.join(WEIGHTS), &loader.learnt()?)
+    })
+}
+
+impl Sizes {
+    /// A RoBERTa of these sizes that has a tokenizer for `lines`, and no weights yet.
+    fn checkpoint(self, lines: &[String], source: Source) -> Result<Checkpoint> {
+        let Self { vocabulary, layers, width, heads } = self;
+        require([
+            ((261..=1 << 20).contains(&vocabulary), "the vocabulary must be from 261 to 1048576"),
+            ((1..=48).contains(&layers), "there must be 1 to 48 layers"),
+            ((1..=2048).contains(&width), "the width must be from 1 to 2048"),
+            (width.is_multiple_of(heads), "the width must be a multiple of the heads"),
+        ])?;
+        let tokenizer = Tokenizer::learn(lines, vocabulary)?;
+        let json = json!({
+            "model_type": "roberta",
+            "vocab_size": tokenizer.len(),
+            "hidden_size": width,
+            "intermediate_size": 4 * width,
+            "num_hidden_layers": layers,
+            "num_attention_heads": heads,
+            "max_position_embeddings": 514,
+            "type_vocab_size": 1,
+            "layer_norm_eps": 1e-5,
+            "bos_token_id": 0,
+            "pad_token_id": 1,
+            "eos_token_id": 2,
+        });
+        let config =
+            Config::parse(json.as_object().cloned().unwrap_or_default()).map_err(Error::setting)?;
+        Ok(Checkpoint { source, config, tokenizer, tensors: Tensors::default(), is_adapter: false })
+    }
+}

@@ -1,0 +1,130 @@
+//! The settings that fine-tuning and pre-training share.
+
+use ohun::train::{Device, check_schedule};
+use ohun_neural::train::Schedule;
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+
+/// How to train a transformer: by AdamW, at a rate that rises and then falls to 0 in straight lines.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Settings {
+    /// The passes over the text. The one with the best dev score is kept.
+    pub epochs: usize,
+    /// The run ends after this many epochs in a row that score below the best. With 0 it never does.
+    pub patience: usize,
+    /// The sentences that are computed at once.
+    pub batch_size: usize,
+    /// The batches whose gradients make one update.
+    pub accumulate: usize,
+    /// The peak learning rate.
+    pub learning_rate: f32,
+    /// The share of the run over which the rate rises.
+    pub warm_up: f32,
+    /// AdamW's decay of matrices.
+    pub weight_decay: f32,
+    /// A longer gradient is scaled down to this length.
+    pub clip: f32,
+    /// Decides new weights, the order of the text, and dropout.
+    pub seed: u64,
+    /// Where to train. A stopped run may go on elsewhere.
+    #[serde(skip)]
+    pub device: Device,
+}
+
+impl Settings {
+    /// For training all of an encoder as a tagger.
+    pub fn for_fine_tuning() -> Self {
+        Self {
+            epochs: 5,
+            patience: 2,
+            batch_size: 8,
+            accumulate: 1,
+            learning_rate: 5e-5,
+            warm_up: 0.06,
+            weight_decay: 0.01,
+            clip: 1.0,
+            seed: 1,
+            device: Device::Cpu,
+        }
+    }
+
+    /// For training a LoRA adapter.
+    pub fn for_lora() -> Self {
+        Self { learning_rate: 2e-4, weight_decay: 0.0, ..Self::for_fine_tuning() }
+    }
+
+    /// For masked-LM training.
+    pub fn for_pretraining() -> Self {
+        Self { learning_rate: 1e-4, batch_size: 16, ..Self::for_fine_tuning() }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        check_schedule(Some(self.epochs), self.learning_rate, 0.0)?;
+        let counts = [self.batch_size, self.accumulate];
+        require([
+            (
+                counts.iter().all(|n| (1..=1 << 16).contains(n)),
+                "the batch size and the batches to accumulate must be from 1 to 65536",
+            ),
+            ((0.0..1.0).contains(&self.warm_up), "the warm-up must be at least 0 and below 1"),
+            ((0.0..=1.0).contains(&self.weight_decay), "the weight decay must be from 0 to 1"),
+            (self.clip > 0.0 && self.clip.is_finite(), "the length to clip at must be above 0"),
+        ])?;
+        Ok(self.device.check()?)
+    }
+
+    /// The schedule for a step that has `accumulate` batches of each of `tasks`.
+    pub(super) fn schedule(&self, tasks: usize) -> Schedule {
+        Schedule {
+            epochs: self.epochs,
+            patience: Some(self.patience).filter(|&patience| patience > 0),
+            shards_per_step: tasks * self.accumulate,
+            side_by_side: false,
+            learning_rate: self.learning_rate,
+            warm_up: self.warm_up,
+            weight_decay: self.weight_decay,
+            square_decay: 0.999,
+            longest_gradient: self.clip,
+            seed: self.seed,
+            ..Schedule::default()
+        }
+    }
+
+    /// The examples of one update.
+    pub(super) fn step_size(&self) -> usize {
+        self.batch_size * self.accumulate
+    }
+
+    /// Cuts one update's examples into its batches, some of which may be empty. Each counts by its
+    /// share of the update's answers, so that accumulating equals one large batch.
+    pub(super) fn batches(
+        &self,
+        examples: &[usize],
+        answers: impl Fn(usize) -> usize,
+    ) -> Vec<Batch> {
+        let weight =
+            (examples.iter().map(|&example| answers(example)).sum::<usize>() as f64).recip();
+        let mut batches: Vec<_> = examples
+            .chunks(self.batch_size)
+            .map(|part| Batch { examples: part.to_vec(), weight })
+            .collect();
+        batches.resize(self.accumulate, Batch::default());
+        batches
+    }
+}
+
+/// The examples of one pass, and what the sum of their losses is multiplied by.
+#[derive(Clone, Default)]
+pub(super) struct Batch {
+    pub examples: Vec<usize>,
+    pub weight: f64,
+}
+
+/// Refuses the first condition that does not hold, with its message.
+pub(super) fn require<const N: usize>(conditions: [(bool, &str); N]) -> Result<()> {
+    conditions
+        .iter()
+        .find(|(holds, _)| !holds)
+        .map_or(Ok(()), |(_, fault)| Err(Error::setting(*fault)))
+}

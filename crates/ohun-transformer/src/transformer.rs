@@ -1,0 +1,139 @@
+//! A loaded transformer.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ohun::Tagger;
+use ohun::text::{Orthography, Task};
+use ohun::train::Device;
+use ohun_neural::train::values;
+
+use crate::checkpoint::{Checkpoint, Files, Source};
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::model::Model;
+use crate::network::{Holding, Input, Loader, Loaders, MaskedLm, Noise, TagNetwork, windows};
+use crate::output::Output;
+
+/// How to run a transformer.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Whether to compute in 8 bits, which is about twice as fast. It needs the CPU.
+    pub int8: bool,
+    /// Where to compute.
+    pub device: Device,
+    /// Whether to give words to the tokenizer as they were typed, for a model that learnt from
+    /// text that was not normalised. By default, marks get one encoding first.
+    pub as_typed: bool,
+    /// The language, as [`Orthography::find`] takes it. A model that ohun trained knows its own.
+    pub language: Option<String>,
+}
+
+/// A transformer with a tagging head, ready to run. It is cheap to clone.
+#[derive(Clone)]
+pub struct Transformer {
+    pub(crate) model: Arc<Model>,
+    pub(crate) network: Arc<TagNetwork>,
+}
+
+/// What a network makes of a sentence.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Reading {
+    /// The ids that its first encoder read, window after window.
+    pub ids: Vec<u32>,
+    /// A row of logits for each word, from its first sub-word.
+    pub logits: Vec<f32>,
+}
+
+impl Transformer {
+    /// Loads a token-classification checkpoint, a LoRA adapter, or a folder that ohun trained.
+    pub fn open(source: &Source, options: Options) -> Result<Self> {
+        let Options { int8, device, as_typed, language } = options;
+        device.check()?;
+        if int8 && device != Device::Cpu {
+            return Err(Error::setting("int8 runs on the CPU; a GPU computes in bf16"));
+        }
+        let mut model = Model::open(source)?;
+        let manifest = &mut model.manifest;
+        manifest.as_typed |= as_typed;
+        if let Some(language) = language {
+            ohun::check_language(&source.to_string(), &manifest.orthography, &language)?;
+            if manifest.orthography.code() == Orthography::UNNAMED {
+                manifest.orthography =
+                    Orthography::find_or_generic(&language).map_err(ohun::Error::from)?;
+            }
+        }
+        let loaders =
+            Loaders::new(&model, if int8 { Holding::Int8 } else { Holding::Float }, device);
+        let network = Arc::new(TagNetwork::load(&model, &loaders, &[], 0)?);
+        Ok(Self { model: Arc::new(model), network })
+    }
+
+    /// The orthography that says how the model's text is normalised and stripped.
+    pub fn orthography(&self) -> &Orthography {
+        &self.model.manifest.orthography
+    }
+
+    /// A tagger for one of the model's tasks, or for all of them.
+    pub fn tagger(&self, only: Option<Task>) -> Result<Tagger> {
+        let tasks = self.model.manifest.heads.iter().map(|head| head.task);
+        let wanted =
+            tasks.clone().enumerate().filter(|&(_, task)| only.is_none_or(|only| only == task));
+        let taggers =
+            wanted.map(|(head, task)| Tagger::with_engine(task, Arc::new(self.engine(head))));
+        taggers.reduce(Tagger::and).ok_or_else(|| {
+            Error::Ohun(ohun::Error::NoSuchTask {
+                name: self.model.source.to_string(),
+                wanted: only.map_or("tag".to_owned(), |task| format!("tag {task}")),
+                tasks: tasks.map(|task| task.to_string()).collect::<Vec<_>>().join(", "),
+            })
+        })
+    }
+
+    /// The sub-words of a sentence and the logits of the model's first task.
+    pub fn read(&self, words: &[&str]) -> Result<Reading> {
+        let windows = windows(&self.model, words).into_iter();
+        let ids = windows.flat_map(|mut window| window.inputs.remove(0).ids).collect();
+        Ok(Reading { ids, logits: self.engine(0).scores(&[words.to_vec()])? })
+    }
+
+    fn engine(&self, head: usize) -> Engine {
+        Engine::new(self.model.clone(), self.network.clone(), head)
+    }
+}
+
+impl fmt::Debug for Transformer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Transformer").field("source", &self.model.source).finish()
+    }
+}
+
+/// Like [`Transformer::read`], for an encoder with a masked-LM head. Words are taken as they were
+/// typed, and each sentence must fit in one sequence.
+pub fn read_masked_lm(source: &Source, sentences: &[Vec<&str>]) -> Result<Vec<Reading>> {
+    let Checkpoint { config, tokenizer, tensors, .. } = Checkpoint::open(&Files::open(source)?)?;
+    let network =
+        MaskedLm::load(&Loader::new(source, &tensors, Holding::Float, Device::Cpu), &config, 0)?;
+    let read = |words: &Vec<&str>| {
+        let cuts: Vec<_> = words.iter().map(|word| tokenizer.cut(word)).collect();
+        if !(1..=config.capacity()).contains(&cuts.iter().map(Vec::len).sum()) {
+            return Err(Error::setting("a sentence is empty, or too long for the model"));
+        }
+        let input = Input::of_words(&tokenizer, &cuts, 0..cuts.len());
+        let logits = values(&network.scores(&[&input], Noise::default())?)?;
+        Ok(Reading { ids: input.ids, logits })
+    };
+    sentences.iter().map(read).collect()
+}
+
+/// Adds a LoRA adapter to the model that it was trained on, and saves the two as one checkpoint.
+pub fn merge_adapter(adapter: &Source, output: &Output) -> Result<()> {
+    output.check(std::slice::from_ref(adapter))?;
+    let model = Model::open(adapter)?;
+    if !model.checkpoints[0].is_adapter {
+        return Err(Error::load(adapter, "it is a whole model already, and not an adapter"));
+    }
+    let loaders = Loaders::new(&model, Holding::Float, Device::Cpu);
+    let network = TagNetwork::load(&model, &loaders, &[], 0)?;
+    output.finish(|folder| model.save(folder, &network, &loaders))
+}
