@@ -3,7 +3,10 @@
 use std::path::Path;
 use std::time::Duration;
 
-use ohun_transformer::{Output, Settings};
+use ohun::train::Event;
+use ohun_transformer::{Error, Output, Settings};
+
+use crate::progress::Meter;
 
 #[derive(clap::Args, Default, PartialEq)]
 pub struct Training {
@@ -47,7 +50,22 @@ impl Training {
         }
     }
 
-    pub fn output(&self, folder: &Path) -> Output {
+    /// Runs `train`, which writes to `folder`, and shows its progress.
+    pub fn run(
+        &self,
+        folder: &Path,
+        train: impl FnOnce(&Output, &mut dyn FnMut(Event)) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        // The allocator returns memory to the system a second after it is freed, and a step takes
+        // longer than that to ask for the same again. Having it cleared anew costs a tenth.
+        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 30_000);
+        let mut meter = Meter::new();
+        train(&self.output(folder), &mut |event| meter.show(event))?;
+        meter.finish();
+        Ok(())
+    }
+
+    fn output(&self, folder: &Path) -> Output {
         let usual = Output::new(folder);
         let checkpoint_every =
             self.checkpoint_every.map_or(usual.checkpoint_every, Duration::from_secs);

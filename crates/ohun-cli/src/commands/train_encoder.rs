@@ -8,7 +8,6 @@ use ohun_transformer::{Pretraining, Settings, Sizes, Source, Start, pretrain};
 
 use crate::language::Language;
 use crate::options::DeviceOption;
-use crate::progress::Meter;
 use crate::training::Training;
 
 #[derive(clap::Args)]
@@ -80,10 +79,8 @@ impl Encoder {
         let orthography = self.language.orthography_or_generic()?;
         let text =
             Pretraining { training: lines(&self.train)?, dev: lines(&self.dev)?, orthography };
-
-        let (output, mut meter) = (self.training.output(&self.out), Meter::new());
-        pretrain(text, &start, settings, &output, &mut |event| meter.show(event))?;
-        meter.finish();
-        Ok(())
+        Ok(self
+            .training
+            .run(&self.out, |out, report| pretrain(text, &start, settings, out, report))?)
     }
 }

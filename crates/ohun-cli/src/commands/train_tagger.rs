@@ -7,7 +7,7 @@ use ohun::Model;
 use ohun::text::{Task, read_lines};
 use ohun::train::{self, Checkpoints, CompactSettings, Corpus, Role, TaggedCorpus, TaggerSettings};
 use ohun_corpus::Format;
-use ohun_transformer::{Lora, Merge, Settings, Source, Tuning, Weighting};
+use ohun_transformer::{Lora, Merge, Settings, Source, Tuning, Weighting, fine_tune};
 
 use crate::files;
 use crate::language::Language;
@@ -122,11 +122,10 @@ impl Tagger {
         }
 
         let encoders: Vec<_> = options.encoder.iter().map(Source::new).collect();
-        let (corpus, output) = (self.corpus(None)?, self.training.output(&self.out));
-        let mut meter = Meter::new();
-        ohun_transformer::fine_tune(&corpus, &encoders, tuning, &output, &mut |e| meter.show(e))?;
-        meter.finish();
-        Ok(())
+        let corpus = self.corpus(None)?;
+        Ok(self
+            .training
+            .run(&self.out, |out, report| fine_tune(&corpus, &encoders, tuning, out, report))?)
     }
 
     fn train_compact(&self) -> Result<()> {

@@ -1,1 +1,220 @@
-//! x
+//! Gradients, and weights after five steps, against those that PyTorch gave `fixtures/make.py`.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use candle_core::{Result, Tensor, Var};
+use fastrand::Rng;
+use ohun::text::{self, Orthography, Sentence};
+use ohun::train::{Device, Role, TaggedCorpus};
+use ohun_neural::train::ops::{gather, row_cross_entropy};
+use ohun_neural::train::{Graph, Task, Weights, fit, values};
+
+use super::fine_tune::{assemble, prepare};
+use super::{Settings, Tuning};
+use crate::checkpoint::{Checkpoint, Files, Lora, Source};
+use crate::network::{Holding, Input, Loader, MaskedLm, Noise, WordTable};
+
+const FIXTURES: &str = "tests/fixtures";
+const DEVICES: [Device; 2] = [Device::Cpu, Device::Rehearsal];
+
+fn settings(device: Device) -> Settings {
+    Settings {
+        epochs: 1,
+        learning_rate: 0.01,
+        warm_up: 0.3,
+        weight_decay: 0.1,
+        clip: 0.5,
+        device,
+        ..Settings::for_fine_tuning()
+    }
+}
+
+fn sentences() -> Vec<Sentence> {
+    let path = Path::new(FIXTURES).join("ner.conll");
+    ohun_corpus::TaggedFile::open(&path, &[]).unwrap().texts.remove(0).sentences
+}
+
+/// Five epochs of a task whose epoch is one step, as one epoch.
+struct FiveSteps<'a, T>(&'a T);
+
+impl<T: Task> Task for FiveSteps<'_, T> {
+    type Shard = T::Shard;
+
+    fn fingerprint(&self) -> u64 {
+        0
+    }
+
+    fn plan(&self, rng: &mut Rng) -> Vec<T::Shard> {
+        (0..5).flat_map(|_| self.0.plan(rng)).collect()
+    }
+
+    fn loss(&self, graph: &Graph<'_>, shard: &T::Shard, rng: &mut Rng) -> Result<Option<Tensor>> {
+        self.0.loss(graph, shard, rng)
+    }
+
+    fn evaluate(&self, _: &Weights) -> Result<f64> {
+        Ok(0.0)
+    }
+}
+
+/// What PyTorch computed.
+struct Reference(HashMap<String, Tensor>);
+
+impl Reference {
+    fn open(name: &str) -> Self {
+        let path = format!("{FIXTURES}/steps/{name}.safetensors");
+        Self(candle_core::safetensors::load(path, &candle_core::Device::Cpu).unwrap())
+    }
+
+    fn all(&self, kind: &str) -> BTreeMap<String, Tensor> {
+        let of_kind = |(name, tensor): (&String, &Tensor)| {
+            Some((name.strip_prefix(kind)?.strip_prefix('.')?.to_owned(), tensor.clone()))
+        };
+        self.0.iter().filter_map(of_kind).collect()
+    }
+}
+
+fn assert_close(ours: BTreeMap<String, Tensor>, theirs: BTreeMap<String, Tensor>, within: f32) {
+    assert!(ours.keys().eq(theirs.keys()), "{:?} against {:?}", ours.keys(), theirs.keys());
+    for (name, ours) in ours {
+        let (ours, theirs) = (values(&ours).unwrap(), values(&theirs[&name]).unwrap());
+        let gaps = ours.iter().zip(&theirs).map(|(a, b)| (a - b).abs());
+        let widest = gaps.max_by(f32::total_cmp).unwrap();
+        assert!(ours.len() == theirs.len() && widest < within, "{name} is {widest} away");
+    }
+}
+
+/// Checks the first step's gradients against `expected`, and then trains for five steps.
+fn check_and_train(
+    task: &impl Task,
+    vars: Vec<(String, Var)>,
+    settings: Settings,
+    expected: BTreeMap<String, Tensor>,
+) {
+    let (names, vars): (Vec<_>, Vec<_>) = vars.into_iter().unzip();
+    let (weights, mut rng) = (Weights::shared(vars, settings.device), Rng::with_seed(1));
+    let mut sums = BTreeMap::new();
+    for shard in task.plan(&mut rng) {
+        let graph = Graph::new(&weights, rng.fork());
+        let loss = task.loss(&graph, &shard, &mut rng).unwrap().unwrap();
+        for (name, gradient) in names.iter().zip(graph.backward(&loss).unwrap().vars) {
+            let gradient = gradient.unwrap_or_else(|| panic!("no gradient reaches {name}"));
+            let sum = sums.remove(name).map_or(Ok(gradient.clone()), |sum: Tensor| sum + gradient);
+            sums.insert(name.clone(), sum.unwrap());
+        }
+    }
+    assert_close(sums, expected, 1e-5);
+    fit(&FiveSteps(task), weights, settings.schedule(1), None, &mut |_| ()).unwrap();
+}
+
+/// A softmax ignores a key's bias, so its gradient is rounding error, which Adam then magnifies.
+fn assert_same_end(mut ours: BTreeMap<String, Tensor>, reference: &Reference) {
+    let mut theirs = reference.all("end");
+    for tensors in [&mut ours, &mut theirs] {
+        tensors.retain(|name, _| !name.ends_with("key.bias"));
+    }
+    assert_close(ours, theirs, 1e-4);
+}
+
+fn check_tagger(name: &str, lora: Option<Lora>, settings: Settings) {
+    let mut corpus = TaggedCorpus::new(Orthography::builtin("yor").unwrap());
+    corpus.add(ohun::train::Source::new("ner", Role::Train), text::Task::Ner, sentences()).unwrap();
+    let tuning = Tuning { settings, mixed: false, ..Tuning::new(lora) };
+    let encoders = [Source::new(format!("{FIXTURES}/xlm-roberta"))];
+    let (model, lessons, _) = prepare(&corpus, &encoders, tuning).unwrap();
+    let model = Arc::new(model);
+    let (task, loaders) = assemble(&model, lessons, tuning, 0).unwrap();
+
+    let (reference, loader) = (Reference::open(name), &loaders.encoders[0]);
+    let (start, mut gradients) = (reference.all("start"), reference.all("gradient"));
+    for (name, var) in loader.vars() {
+        start.get(&name).into_iter().for_each(|start| var.set(start).unwrap());
+    }
+    let (words, table) = (
+        &task.transformer.network.encoders[0].words,
+        WordTable::name(&model.checkpoints[0].config),
+    );
+    if let WordTable::Part { ids, .. } = words {
+        // The padding token's row has no gradient, and nor has the row that measures decay.
+        assert!(ids.len() < model.checkpoints[0].config.shape.vocab_size);
+        let rows = gather(&gradients[&table], &[ids, &[1][..]].concat()).unwrap();
+        gradients.insert(table.clone(), rows);
+    }
+    check_and_train(&task, loader.vars(), settings, gradients);
+
+    let mut learnt = loader.learnt().unwrap();
+    learnt.entry(table).and_modify(|table| *table = words.whole().unwrap());
+    assert_same_end(learnt, &reference);
+}
+
+#[test]
+fn fine_tuning_follows_pytorch() {
+    DEVICES.into_iter().for_each(|device| check_tagger("full", None, settings(device)));
+}
+
+#[test]
+fn accumulated_batches_equal_one_large_one() {
+    check_tagger("full", None, Settings { batch_size: 2, accumulate: 3, ..settings(Device::Cpu) });
+}
+
+#[test]
+fn lora_follows_peft() {
+    let lora = Lora { rank: 2, alpha: 6.0, dropout: 0.0 };
+    DEVICES.into_iter().for_each(|device| check_tagger("lora", Some(lora), settings(device)));
+}
+
+/// Guessing sub-words that were hidden beforehand.
+struct Cloze {
+    network: MaskedLm,
+    inputs: Vec<Input>,
+    answers: Vec<u32>,
+}
+
+impl Task for Cloze {
+    type Shard = ();
+
+    fn fingerprint(&self) -> u64 {
+        0
+    }
+
+    fn plan(&self, _: &mut Rng) -> Vec<()> {
+        vec![()]
+    }
+
+    fn loss(&self, graph: &Graph<'_>, (): &(), _: &mut Rng) -> Result<Option<Tensor>> {
+        let scores = self.network.scores(&Vec::from_iter(&self.inputs), Noise(Some(graph)))?;
+        (row_cross_entropy(&scores, &self.answers)? / self.answers.len() as f64).map(Some)
+    }
+
+    fn evaluate(&self, _: &Weights) -> Result<f64> {
+        Ok(0.0)
+    }
+}
+
+#[test]
+fn masked_lm_training_follows_pytorch() {
+    let source = Source::new(format!("{FIXTURES}/roberta"));
+    for device in DEVICES {
+        let Checkpoint { config, tokenizer, tensors, .. } =
+            Checkpoint::open(&Files::open(&source).unwrap()).unwrap();
+        let mut answers = Vec::new();
+        let hide = |sentence: Sentence| {
+            let words: Vec<_> = sentence.tokens.iter().map(|word| tokenizer.cut(word)).collect();
+            let Input { mut ids, wanted } = Input::of_words(&tokenizer, &words, 0..words.len());
+            let wanted: Vec<_> = wanted.into_iter().step_by(2).collect();
+            for &place in &wanted {
+                answers.push(std::mem::replace(&mut ids[place as usize], tokenizer.mask()));
+            }
+            Input { ids, wanted }
+        };
+        let inputs = sentences().into_iter().map(hide).collect();
+        let loader = Loader::new(&source, &tensors, Holding::Trained, device);
+        let task = Cloze { network: MaskedLm::load(&loader, &config, 0).unwrap(), inputs, answers };
+
+        let reference = Reference::open("masked-lm");
+        check_and_train(&task, loader.vars(), settings(device), reference.all("gradient"));
+        assert_same_end(loader.learnt().unwrap(), &reference);
+    }
+}

@@ -5,7 +5,7 @@ use rten_gemm::GemmInputB;
 use rten_tensor::Matrix;
 
 use super::fused::{Fused, Node, Output, View, can_fuse};
-use super::product::{affine, matrix, product};
+use super::product::{affine, matrix, product, transposed_product};
 use super::rows::column_sums;
 use super::stock;
 
@@ -50,13 +50,15 @@ impl<const N: usize> Fused<N> for Affine<N> {
 
     fn backward(&self, inputs: [View<'_>; N], &width: &usize, gradient: &[f32]) -> [Vec<f32>; N] {
         let (x, of_outputs) = (inputs[0].matrix(), matrix(gradient, width));
-        std::array::from_fn(|input| {
-            inputs[input].if_tracked(|| match (input, self.0) {
-                (0, rows) => product(of_outputs, rows.upright(inputs[1]).transposed()),
-                (1, RowPer::Input) => product(x.transposed(), of_outputs),
-                (1, RowPer::Output) => product(of_outputs.transposed(), x),
-                _ => column_sums(gradient, width),
-            })
+        let of_x = || product(of_outputs, self.0.upright(inputs[1]).transposed());
+        let of_weights = || match self.0 {
+            RowPer::Input => transposed_product(x, of_outputs),
+            RowPer::Output => transposed_product(of_outputs, x),
+        };
+        let both = rayon::join(|| inputs[0].if_tracked(of_x), || inputs[1].if_tracked(of_weights));
+        let mut both = <[_; 2]>::from(both).into_iter();
+        inputs.map(|input| {
+            both.next().unwrap_or_else(|| input.if_tracked(|| column_sums(gradient, width)))
         })
     }
 }

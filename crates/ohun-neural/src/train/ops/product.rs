@@ -1,7 +1,7 @@
 //! Matrix products, which share their work among the threads.
 
 use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, GemmUninitOptions};
-use rten_tensor::{Matrix, NdTensorView};
+use rten_tensor::{AsView, Matrix, NdTensorView};
 
 use super::fused::View;
 
@@ -19,6 +19,12 @@ pub(super) fn matrix(values: &[f32], width: usize) -> Matrix<'_> {
 
 pub(super) fn product(a: Matrix<'_>, b: Matrix<'_>) -> Vec<f32> {
     affine(1.0, a, GemmInputB::Unpacked(b), None)
+}
+
+/// The transpose of `a`, times `b`. One copy in tiles is faster than the product's own, which
+/// strides through `a` again for each block of the result.
+pub(super) fn transposed_product(a: Matrix<'_>, b: Matrix<'_>) -> Vec<f32> {
+    product(a.transposed().to_tensor().view(), b)
 }
 
 /// `scale` times `a` times `b`, with `bias` added to each row.
