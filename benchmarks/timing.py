@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 
 def seconds(command: Sequence[str], text: Path) -> float:
@@ -32,11 +33,16 @@ def peak_megabytes(command: Sequence[str], text: Path) -> float:
     """The most memory that `command` holds while it works on `text`. Linux only."""
     with text.open("rb") as source:
         process = subprocess.Popen(command, stdin=source, stdout=subprocess.DEVNULL)
+    return watch(process)
+
+
+def watch(process: subprocess.Popen[Any]) -> float:
+    """Waits for `process` to succeed, and gives the most megabytes that it held."""
     # `ru_maxrss` would count this interpreter too, since the child starts as a copy of it.
     peak = 0.0
     while os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None:
         peak = max(peak, megabytes(process.pid, "VmHWM"))
         time.sleep(0.02)
     if process.wait() != 0:
-        raise subprocess.CalledProcessError(process.returncode, command)
+        raise subprocess.CalledProcessError(process.returncode, process.args)
     return peak

@@ -1,5 +1,5 @@
 //! Prints a model's sub-word ids and logits for each line of standard input, as JSON Lines.
-//! `benchmarks/transformers.py` compares them with Python's.
+//! `benchmarks/encoders.py` compares them with Python's.
 //!
 //! ```sh
 //! echo 'Ada flew to Lagos' | cargo run --release --example logits tagger hf:dslim/bert-base-NER

@@ -2,11 +2,13 @@
 
 mod check;
 mod documents;
+mod hub;
 mod recipes;
 mod restore;
 mod tag;
 mod text;
 mod train;
+mod transformers;
 
 use std::fs;
 use std::io::Write;
@@ -16,12 +18,14 @@ use std::process::{Child, Command, Output, Stdio};
 /// Model-written sentences that no speaker has checked.
 const MARKED: &str = "ọkọ̀ náà ti dé\nọkọ mi ti dé\nmo lọ sí oko\nàwọn ọmọ lọ sí ọjà\n";
 
-/// An empty folder to run the program in.
-struct Desk(tempfile::TempDir);
+/// An empty folder to run the program in, and the variables that it is given.
+struct Desk(tempfile::TempDir, Vec<(&'static str, String)>);
 
 impl Desk {
     fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        // No test may reach the real hub, or the cache of whoever runs it.
+        let hub = [("HF_HOME", "hub-cache"), ("HF_ENDPOINT", "http://127.0.0.1:9")];
+        Self(tempfile::tempdir().unwrap(), hub.map(|(name, value)| (name, value.to_owned())).into())
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -32,6 +36,22 @@ impl Desk {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), bytes).unwrap();
         self
+    }
+
+    fn with_variable(mut self, name: &'static str, value: &str) -> Self {
+        self.1.push((name, value.to_owned()));
+        self
+    }
+
+    /// Copies a folder of the transformer crate's tests to `name`.
+    fn with_fixture(self, folder: &str, name: &str) -> Self {
+        let folder = PathBuf::from("../ohun-transformer/tests").join(folder);
+        let files =
+            walkdir::WalkDir::new(&folder).into_iter().map(|entry| entry.unwrap().into_path());
+        files.filter(|path| path.is_file()).fold(self, |desk, path| {
+            let inside = path.strip_prefix(&folder).unwrap().display();
+            desk.with(&format!("{name}/{inside}"), fs::read(&path).unwrap())
+        })
     }
 
     fn read(&self, name: &str) -> Vec<u8> {
@@ -49,6 +69,10 @@ impl Desk {
     fn start(&self, arguments: &str) -> Child {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ohun"));
         command.args(arguments.split_whitespace()).current_dir(&self.0).env_remove("OHUN_DATA");
+        for name in ["HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN", "HF_TOKEN_PATH"] {
+            command.env_remove(name);
+        }
+        command.envs(self.1.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
 

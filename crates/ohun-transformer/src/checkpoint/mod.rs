@@ -4,6 +4,7 @@ mod adapter;
 mod config;
 mod family;
 mod hub;
+mod pickle;
 mod source;
 mod tensors;
 mod tokenizer;

@@ -1,7 +1,7 @@
 //! A checkpoint's weights: safetensors or a PyTorch pickle, in one file or in shards.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Component, Path};
 use std::sync::{Arc, Mutex};
@@ -11,6 +11,7 @@ use ohun_neural::train::ops::gather;
 use safetensors::tensor::Metadata;
 use serde::Deserialize;
 
+use super::pickle::read_pickle;
 use super::source::Files;
 use crate::error::{Error, Result};
 
@@ -105,12 +106,6 @@ fn read_safetensors(path: &Path) -> candle_core::Result<Vec<(String, Stored)>> {
     Ok(stored.collect())
 }
 
-/// candle's reader takes only the tensors' descriptions from a pickle, and calls nothing in it.
-fn read_pickle(path: &Path) -> candle_core::Result<Vec<(String, Stored)>> {
-    let tensors = candle_core::pickle::read_all(path)?.into_iter();
-    Ok(tensors.map(|(name, tensor)| (name, Stored::Held(tensor))).collect())
-}
-
 impl Stored {
     pub fn shape(&self) -> &[usize] {
         match self {
@@ -155,6 +150,11 @@ impl Stored {
 /// Writes a safetensors file that `transformers` takes for one of its own.
 pub(crate) fn write_tensors(path: &Path, tensors: &BTreeMap<String, Tensor>) -> Result<()> {
     let metadata = [("format".to_owned(), "pt".to_owned())].into();
-    let written = safetensors::serialize_to_file(tensors, Some(metadata), path);
-    written.map_err(io::Error::other).map_err(Error::writing(path))
+    let write = || {
+        // The library's file is for its owner alone, where any other new file follows the umask.
+        let usual = File::create(path)?.metadata()?.permissions();
+        safetensors::serialize_to_file(tensors, Some(metadata), path).map_err(io::Error::other)?;
+        fs::set_permissions(path, usual)
+    };
+    write().map_err(Error::writing(path))
 }

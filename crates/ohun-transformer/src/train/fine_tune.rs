@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ohun::engine::Cutting;
-use ohun::text::{Orthography, Sentence, Strip};
+use ohun::text::{Orthography, Sentence, Strip, letters_only};
 use ohun::train::{Event, TaggedCorpus, check_schedule, fingerprint, fit};
 use ohun_neural::train::Weights;
 use rayon::prelude::*;
@@ -101,8 +101,21 @@ pub(super) fn prepare(
 ) -> Result<(Model, Vec<Lesson>, u64)> {
     let orthography = corpus.orthography();
     let (mut heads, mut texts) = (Vec::new(), Vec::new());
-    for task in corpus.tasks()? {
-        let (training, dev) = corpus.split(task)?;
+    let tasks = corpus.tasks()?;
+    for &task in &tasks {
+        let (mut training, dev) = corpus.split(task)?;
+        // The tasks share their weights, so one must not learn from the other's dev text.
+        for &other in tasks.iter().filter(|&&other| other != task) {
+            let (its_training, its_dev) = corpus.split(other)?;
+            let barred: BTreeSet<_> = its_dev.iter().map(|sentence| letters(sentence)).collect();
+            // A text too small to spare any is its own dev text, and hides nothing.
+            training
+                .retain(|sentence| its_dev == its_training || !barred.contains(&letters(sentence)));
+        }
+        if training.is_empty() {
+            let fault = format!("all the {task} training text is in the other task's dev text");
+            return Err(ohun::Error::Corpus(fault).into());
+        }
         let cutting = Cutting::learn(training.iter().map(|sentence| &sentence.tokens[..]));
         heads.push(Head { task, labels: corpus.labels(task)?, cutting });
         texts.push(
@@ -168,6 +181,11 @@ pub(super) fn assemble(
     let transformer = Transformer { model: model.clone(), network: Arc::new(network) };
     let balance = Balance::new(weighting, lessons.len(), settings.device)?;
     Ok((Tagging { transformer, lessons, settings, balance, fingerprint }, loaders))
+}
+
+/// What two corpora's copies of a sentence have in common, however each has cut and marked it.
+fn letters(sentence: &Sentence) -> String {
+    letters_only(&sentence.tokens.concat())
 }
 
 /// `text` and, given an orthography, a stripped copy of each sentence that has marks.

@@ -3,12 +3,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;
 
-use ohun::text::{Orthography, Strip};
+use ohun::text::{Orthography, Sentence, Strip, Task};
 use ohun::train::{
-    Checkpoints, CompactSettings, Corpus, Event, NgramSettings, Role, Sizes, Smoothing, Source,
-    Unit, adapt_compact, train_compact, train_ngram,
+    Checkpoints, CompactSettings, Corpus, Device, Event, NgramSettings, Role, Sizes, Smoothing,
+    Source, TaggedCorpus, TaggerSettings, Unit, adapt_compact, train_compact, train_ngram,
+    train_tagger,
 };
-use ohun::{Model, Restorer};
+use ohun::{Model, Restorer, Tagger};
 
 const YORUBA: &[&str] = &["ọkọ̀ náà ti dé", "ọkọ mi ti dé", "mo lọ sí oko", "àwọn ọmọ lọ sí ọjà"];
 const FON: &[&str] = &["Gbɛtɔ́ ɖokpó wá", "un ɖɔ xó ɖé", "é yì axi mɛ̀", "vǐ lɛ́ ɖò xwé"];
@@ -40,6 +41,23 @@ fn bytes(model: &Model) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     model.save(folder.path().join("model")).unwrap();
     std::fs::read(folder.path().join("model")).unwrap()
+}
+
+#[test]
+fn the_operations_of_a_gpu_train_a_restorer_and_a_tagger() {
+    let device = Device::Rehearsal;
+    let settings = CompactSettings { device, ..small() };
+    let model = train_compact(&corpus("yor", YORUBA), settings, None, &mut |_| ()).unwrap();
+    assert_eq!(Restorer::new(&model).unwrap().restore("mo lo si oko"), "mo lọ sí oko");
+
+    let mut sentence = Sentence::untagged("Adé lọ sí oko", 1);
+    sentence.tags[0] = "B-PER".to_owned();
+    let mut tagged = TaggedCorpus::new(model.orthography().clone());
+    tagged.add(Source::new("toy", Role::Train), Task::Ner, vec![sentence; 20]).unwrap();
+    let settings = TaggerSettings { device, epochs: Some(20), ..TaggerSettings::default() };
+    let model = train_tagger(&tagged, Task::Ner, Some(&model), settings, None, &mut |_| ());
+    let tagging = Tagger::new(&model.unwrap()).unwrap().tag("Ade lo si oko");
+    assert_eq!(tagging.entity_tags(), ["B-PER", "O", "O", "O"]);
 }
 
 #[test]

@@ -1,0 +1,111 @@
+//! Tiny checkpoints of every family and file format, against what Python made of them.
+
+use std::fs;
+
+use ohun::text::{Sentence, Task};
+use ohun_transformer::{Device, Options, Source, Transformer, read_masked_lm};
+use serde_json::Value;
+
+const WORDS: [&str; 6] = ["Adé", "lọ", "sí", "Ilé", "Ifẹ̀", "."];
+
+fn source(name: &str) -> Source {
+    Source::new(format!("tests/fixtures/{name}"))
+}
+
+fn open(name: &str, options: Options) -> Transformer {
+    Transformer::open(&source(name), options).unwrap()
+}
+
+#[test]
+fn ids_and_logits_are_pythons() {
+    let expected: Value =
+        serde_json::from_slice(&fs::read("tests/fixtures/readings.json").unwrap()).unwrap();
+    let mut readings = Vec::new();
+    for name in ["bert", "xlm-roberta", "adapter"] {
+        for (device, int8, within) in [
+            (Device::Cpu, false, 1e-4),
+            (Device::Rehearsal, false, 1e-4),
+            (Device::Cpu, true, 0.25),
+        ] {
+            let model = open(name, Options { device, int8, ..Options::default() });
+            readings.push((name, model.read(&WORDS).unwrap(), within));
+        }
+    }
+    for name in ["distilbert", "roberta"] {
+        readings.push((
+            name,
+            read_masked_lm(&source(name), &[WORDS.into()]).unwrap().remove(0),
+            1e-4,
+        ));
+    }
+    for (name, reading, within) in readings {
+        assert_eq!(Value::from(reading.ids), expected[name]["ids"], "{name}");
+        let logits = expected[name]["logits"].as_array().unwrap();
+        assert_eq!(reading.logits.len(), logits.len());
+        for (ours, theirs) in reading.logits.into_iter().zip(logits) {
+            assert!(
+                (f64::from(ours) - theirs.as_f64().unwrap()).abs() < within,
+                "{name}: {ours} against {theirs}"
+            );
+        }
+    }
+}
+
+#[test]
+fn encoding_does_not_matter_unless_asked_to() {
+    let typings = ["Ifẹ̀", "Ife\u{323}\u{300}", "Ife\u{300}\u{323}", "Ife\u{329}\u{340}"];
+    let options = Options { language: Some("yor".to_owned()), ..Options::default() };
+    let model = open("xlm-roberta", options.clone());
+    let readings = typings.map(|word| model.read(&[word]).unwrap());
+    assert!(readings.iter().all(|reading| *reading == readings[0]));
+
+    let model = open("xlm-roberta", Options { as_typed: true, ..options });
+    assert_ne!(model.read(&[typings[1]]).unwrap().ids, readings[0].ids);
+}
+
+#[test]
+fn every_token_gets_a_tag_whatever_its_batch() {
+    let (mut rng, long) = (fastrand::Rng::with_seed(1), "Adé.".repeat(90));
+    let tokens = ["Ó", "\u{200b}", "\u{301}", "", "[SEP]", "</s>", "😀", "Èkó", "àti", &long];
+    let sentence = |length: usize| {
+        let mut sentence = Sentence::default();
+        (0..length).for_each(|_| sentence.push(rng.choice(tokens).unwrap(), "O", 1));
+        sentence
+    };
+    let sentences: Vec<_> = (0..25).chain([600]).map(sentence).collect();
+    for (name, int8) in [("bert", false), ("xlm-roberta", true)] {
+        let tagger = open(name, Options { int8, ..Options::default() }).tagger(None).unwrap();
+        let together = tagger.retag(Task::Ner, &sentences).unwrap();
+        let words: Vec<_> = sentences.iter().map(|sentence| sentence.tokens.clone()).collect();
+        for ((tagged, words), tagging) in
+            together.iter().zip(&words).zip(tagger.tag_sentences(&words))
+        {
+            assert_eq!(tagged.tags.len(), words.len());
+            assert_eq!(tagger.tag_sentences(std::slice::from_ref(words)), [tagging]);
+        }
+    }
+}
+
+#[test]
+fn a_token_that_spells_a_special_one_stays_text() {
+    let ids = open("bert", Options::default()).read(&["[SEP]", "[CLS]"]).unwrap().ids;
+    let (frame, text) = ([ids[0], ids[ids.len() - 1]], &ids[1..ids.len() - 1]);
+    assert!(text.iter().all(|id| !frame.contains(id)), "{ids:?}");
+}
+
+#[test]
+fn an_adapter_without_its_head_is_refused() {
+    let (folder, file) = (tempfile::tempdir().unwrap(), "adapter_model.safetensors");
+    fs::copy(
+        "tests/fixtures/adapter/adapter_config.json",
+        folder.path().join("adapter_config.json"),
+    )
+    .unwrap();
+    let path = format!("tests/fixtures/adapter/{file}");
+    let mut tensors = candle_core::safetensors::load(path, &candle_core::Device::Cpu).unwrap();
+    tensors.retain(|name, _| !name.contains("classifier"));
+    candle_core::safetensors::save(&tensors, folder.path().join(file)).unwrap();
+
+    let error = Transformer::open(&Source::new(folder.path()), Options::default()).unwrap_err();
+    assert!(error.to_string().contains("no tagging head"), "{error}");
+}
