@@ -56,6 +56,11 @@ impl Error {
     }
 }
 
+/// What candle reports, without the backtrace that it adds if `RUST_BACKTRACE` is set.
+pub(crate) fn briefly(cause: candle_core::Error) -> String {
+    cause.to_string().lines().next().unwrap_or_default().to_owned()
+}
+
 impl From<candle_core::Error> for Error {
     fn from(cause: candle_core::Error) -> Self {
         Self::Ohun(cause.into())

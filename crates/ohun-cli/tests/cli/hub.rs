@@ -2,8 +2,8 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 use std::{fs, thread};
 
 use crate::Desk;
@@ -16,14 +16,15 @@ const TEXT: &str = "Adé lọ sí Èkó";
 struct Hub {
     requests: AtomicUsize,
     cuts_weights: AtomicBool,
-    address: Mutex<String>,
+    hangs_up: AtomicBool,
+    address: String,
 }
 
 impl Hub {
     fn start() -> Arc<Self> {
-        let (listener, hub) =
-            (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(Self::default()));
-        *hub.address.lock().unwrap() = format!("http://{}", listener.local_addr().unwrap());
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = format!("http://{}", listener.local_addr().unwrap());
+        let hub = Arc::new(Self { address, ..Self::default() });
         let served = hub.clone();
         thread::spawn(move || {
             listener.incoming().for_each(|stream| served.answer(stream.unwrap()))
@@ -32,11 +33,14 @@ impl Hub {
     }
 
     fn desk(&self) -> Desk {
-        Desk::new().with_variable("HF_ENDPOINT", &self.address.lock().unwrap())
+        Desk::new().with_variable("HF_HUB_OFFLINE", "0").with_variable("HF_ENDPOINT", &self.address)
     }
 
     fn answer(&self, mut stream: TcpStream) {
         self.requests.fetch_add(1, Relaxed);
+        if self.hangs_up.load(Relaxed) {
+            return;
+        }
         let lines = BufReader::new(&stream).lines().map(Result::unwrap);
         let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
         let path = request[0].split(' ').nth(1).unwrap();
@@ -106,7 +110,6 @@ fn only_a_hub_name_reaches_the_hub() {
     desk.refuses("tag --model hf:../toy/open", "hf:OWNER/MODEL");
     assert_eq!(hub.requests.load(Relaxed), 0);
 
-    let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let desk = desk.with_variable("HF_ENDPOINT", &format!("http://{closed}"));
+    hub.hangs_up.store(true, Relaxed);
     desk.refuses("tag --model hf:toy/open", "the hub cannot be reached");
 }

@@ -24,7 +24,7 @@ struct Desk(tempfile::TempDir, Vec<(&'static str, String)>);
 impl Desk {
     fn new() -> Self {
         // No test may reach the real hub, or the cache of whoever runs it.
-        let hub = [("HF_HOME", "hub-cache"), ("HF_ENDPOINT", "http://127.0.0.1:9")];
+        let hub = [("HF_HOME", "hub-cache"), ("HF_HUB_OFFLINE", "1")];
         Self(tempfile::tempdir().unwrap(), hub.map(|(name, value)| (name, value.to_owned())).into())
     }
 
@@ -69,7 +69,7 @@ impl Desk {
     fn start(&self, arguments: &str) -> Child {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ohun"));
         command.args(arguments.split_whitespace()).current_dir(&self.0).env_remove("OHUN_DATA");
-        for name in ["HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN", "HF_TOKEN_PATH"] {
+        for name in ["HF_HUB_CACHE", "HF_TOKEN", "HF_TOKEN_PATH"] {
             command.env_remove(name);
         }
         command.envs(self.1.iter().cloned());

@@ -65,7 +65,7 @@ fn two_encoders_learn_two_tasks() {
         assert_knows(&desk, "joint", "ner");
         assert_knows(&desk, "joint", "pos");
     }
-    let train = "train tagger --encoder bert --train ner.conll pos.conll --dev ner.conll -o leaky";
+    let train = "train tagger --encoder bert --train ner.conll pos.conll --dev ner.conll ner.conll -o leaky";
     desk.refuses(train, "all the pos training text is in the other task's dev text");
 }
 

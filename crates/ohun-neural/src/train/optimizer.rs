@@ -85,7 +85,7 @@ impl Optimizer {
         let parts = (vars, gradients.vars, &self.means, &self.squares);
         parts.into_par_iter().try_for_each(|(var, gradient, means, squares)| {
             let Some(gradient) = gradient else { return Ok(()) };
-            let update = if var.dim(0)? > 1 { update } else { Update { kept: 1.0, ..update } };
+            let update = if var.rank() > 1 { update } else { Update { kept: 1.0, ..update } };
             let apply = if is_fused { Update::fused } else { Update::stock };
             apply(update, [var, means, squares], &gradient)
         })?;

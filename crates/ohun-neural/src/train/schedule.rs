@@ -20,7 +20,7 @@ pub struct Schedule {
     /// Added to each row's sum of squared gradients. The higher it is, the less a row moves on its
     /// first few uses, and so the less a rare feature can memorise.
     pub table_floor: f32,
-    /// AdamW's decay of matrices. Biases and gains do not decay.
+    /// AdamW's decay of matrices. Vectors do not decay.
     pub weight_decay: f32,
     /// AdamW's β₂.
     pub square_decay: f32,

@@ -19,7 +19,7 @@ pub(crate) use tokenizer::Tokenizer;
 
 use std::path::Path;
 
-use crate::error::Result;
+use crate::error::{Result, briefly};
 use crate::output::write_json;
 
 const CONFIG: &str = "config.json";
@@ -61,7 +61,7 @@ impl Checkpoint {
             // The head that an adapter was trained with is its own, and never the base model's.
             tensors.0.retain(|name, _| !name.starts_with("classifier."));
             let adapter = Adapter { tensors: adapter.tensors.with_prefix(prefix), ..adapter };
-            adapter.merge(&mut tensors).map_err(|fault| files.fault(fault))?;
+            adapter.merge(&mut tensors).map_err(|cause| files.fault(briefly(cause)))?;
         }
         Ok(Self { source: files.source.clone(), config, tokenizer, tensors, is_adapter })
     }

@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use super::pickle::read_pickle;
 use super::source::Files;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, briefly};
 
 /// The limit that the format sets.
 const LONGEST_HEADER: u64 = 100_000_000;
@@ -63,7 +63,8 @@ impl Tensors {
                         "the file is cut short or damaged ({cause}); delete it and get it again"
                     )
                 };
-                let found = read(path).map_err(damaged).map_err(Error::reading(path))?;
+                let found =
+                    read(path).map_err(briefly).map_err(damaged).map_err(Error::reading(path))?;
                 tensors.0.extend(found.into_iter().map(|(name, stored)| (modern(&name), stored)));
             }
             if !paths.is_empty() {

@@ -35,12 +35,6 @@ enum Start {
     Uniform,
 }
 
-/// A tensor that a network uses.
-struct Entry {
-    shape: Vec<usize>,
-    trained: Option<Var>,
-}
-
 #[derive(Clone)]
 pub(crate) struct Loader<'a> {
     pub source: &'a Source,
@@ -49,7 +43,8 @@ pub(crate) struct Loader<'a> {
     pub device: Device,
     /// Decides the tensors that the checkpoint lacks. Without it, to lack one is an error.
     pub seed: Option<u64>,
-    entries: Arc<Mutex<BTreeMap<String, Entry>>>,
+    /// The tensors that the network uses, with the var of each that is trained.
+    entries: Arc<Mutex<BTreeMap<String, Option<Var>>>>,
 }
 
 impl<'a> Loader<'a> {
@@ -109,17 +104,17 @@ impl<'a> Loader<'a> {
             Some(seed) => start.draw(shape, fingerprint(seed, [name]))?,
             None => self.stored(name, shape)?.whole()?,
         };
-        self.hold(name, shape, &tensor.reshape(((), shape[shape.len() - 1]))?)
+        let tensor = self.hold(name, &tensor.reshape(shape)?)?;
+        Ok(if shape.len() == 1 { tensor.reshape((1, shape[0]))? } else { tensor })
     }
 
-    /// Puts `matrix` on the device as the tensor of this name and shape, trained if all are.
-    pub(super) fn hold(&self, name: &str, shape: &[usize], matrix: &Tensor) -> Result<Tensor> {
-        let matrix = self.device.weights(matrix)?;
+    /// Puts `tensor` on the device under this name, to be trained if all are.
+    pub(super) fn hold(&self, name: &str, tensor: &Tensor) -> Result<Tensor> {
+        let tensor = self.device.weights(tensor)?;
         let is_trained = self.holding == Holding::Trained;
-        let trained = is_trained.then(|| Var::from_tensor(&matrix)).transpose()?;
-        let matrix = trained.as_deref().cloned().unwrap_or(matrix);
-        self.entries().insert(name.to_owned(), Entry { shape: shape.to_vec(), trained });
-        Ok(matrix)
+        let var = is_trained.then(|| Var::from_tensor(&tensor)).transpose()?;
+        self.entries().insert(name.to_owned(), var.clone());
+        Ok(var.map_or(tensor, Var::into_inner))
     }
 
     /// A tensor that the checkpoint must have, left where it is.
@@ -131,37 +126,28 @@ impl<'a> Loader<'a> {
                 format!("{name} is {:?}, but config.json implies {shape:?}", stored.shape());
             return Err(Error::load(self.source, fault));
         }
-        self.entries().insert(name.to_owned(), Entry { shape: shape.to_vec(), trained: None });
+        self.entries().insert(name.to_owned(), None);
         Ok(stored)
     }
 
-    /// The matrices that are trained, in the order of their names.
+    /// The tensors that are trained, in the order of their names.
     pub fn vars(&self) -> Vec<(String, Var)> {
-        let var = |(name, entry): (&String, &Entry)| Some((name.clone(), entry.trained.clone()?));
-        self.entries().iter().filter_map(var).collect()
+        self.entries().clone().into_iter().filter_map(|(name, var)| Some((name, var?))).collect()
     }
 
-    /// The trained tensors as they are now, as a checkpoint has them.
+    /// Those tensors as they are now, in main memory.
     pub fn learnt(&self) -> Result<BTreeMap<String, Tensor>> {
-        let learnt = |(name, var): (String, Var)| {
-            let tensor = Device::Cpu.weights(&var.as_detached_tensor())?;
-            let is_vector = self.entries()[&name].shape.len() == 1;
-            Ok((name, if is_vector { tensor.flatten_all()? } else { tensor }))
-        };
+        let learnt = |(name, var): (_, Var)| Ok((name, Device::Cpu.weights(&var.detach())?));
         self.vars().into_iter().map(learnt).collect()
     }
 
-    /// The names of the tensors that were used and are not trained.
+    /// The names of the tensors that are used and not trained.
     pub fn frozen(&self) -> Vec<String> {
-        let entries = self.entries();
-        entries
-            .iter()
-            .filter(|(_, entry)| entry.trained.is_none())
-            .map(|(n, _)| n.clone())
-            .collect()
+        let entries = self.entries().clone().into_iter();
+        entries.filter_map(|(name, var)| var.is_none().then_some(name)).collect()
     }
 
-    fn entries(&self) -> MutexGuard<'_, BTreeMap<String, Entry>> {
+    fn entries(&self) -> MutexGuard<'_, BTreeMap<String, Option<Var>>> {
         self.entries.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
     }
 }

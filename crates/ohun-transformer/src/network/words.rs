@@ -41,7 +41,7 @@ impl WordTable {
         };
         let stored = loader.stored(&name, &shape)?.clone();
         let ones = Tensor::full(1f32, (1, shape[1]), &Device::Cpu)?;
-        let rows = loader.hold(&name, &shape, &Tensor::cat(&[stored.rows(&ids)?, ones], 0)?)?;
+        let rows = loader.hold(&name, &Tensor::cat(&[stored.rows(&ids)?, ones], 0)?)?;
         Ok(Self::Part { stored, ids, rows })
     }
 

@@ -115,7 +115,7 @@ fn assert_same_end(mut ours: BTreeMap<String, Tensor>, reference: &Reference) {
     for tensors in [&mut ours, &mut theirs] {
         tensors.retain(|name, _| !name.ends_with("key.bias"));
     }
-    assert_close(ours, theirs, 1e-4);
+    assert_close(ours, theirs, 2e-5);
 }
 
 fn check_tagger(name: &str, lora: Option<Lora>, settings: Settings) {
