@@ -158,23 +158,21 @@ class Encoders(Benchmark):
         yield Figure("F1, clean, in int8", f1("clean", "--int8"), least=clean - 0.5)
 
     def exchange(self) -> Iterator[Figure]:
-        """Whether Python loads what ohun trains, and gives the same tags to decomposed text."""
+        """Whether Python loads what ohun trains, and gives the same logits for decomposed text."""
         sentences = self.sample("dev", 8)
         lines = [unicodedata.normalize("NFD", words(sentence)) for sentence in sentences]
         composed = [words(sentence) for sentence in sentences]
         train, out = self.conll("train", sentences), self.scratch / "exchange"
-        for name, *options in [[XLMR], [XLMR, "--lora"], *([name] for name in ENCODERS[2:])]:
+        lora = [XLMR, "--lora", "--learning-rate", "0.01"]
+        for name, *options in [[XLMR], lora, *([name] for name in ENCODERS[2:])]:
             tune = ["--encoder", f"hf:{name}", "--no-mixed", "--epochs", "1", "--train", train]
             ohun("train", "tagger", *tune, *options, "--out", out, "--overwrite")
-            labels = json.loads((out / "config.json").read_text())["id2label"]
-            ours = []
-            for line in piped([LOGITS, "tagger", out], composed):
-                rows = zip(*[iter(json.loads(line)["logits"])] * len(labels), strict=True)
-                ours += [labels[str(row.index(max(row)))] for row in rows]
-            theirs = " ".join(piped([*PEER, "tags", out], lines)).split()
-            wrong = sum(a != b for a, b in zip(ours, theirs, strict=True))
-            counts = f"of {len(ours)} words with {len(set(ours))} labels, those that differ"
-            yield Figure(f"{' '.join([name, *options])}: {counts}", wrong, most=0, digits=0)
+            readings = map(json.loads, piped([LOGITS, "tagger", out], composed))
+            ours = [logit for reading in readings for logit in reading["logits"]]
+            theirs = map(float, " ".join(piped([*PEER, "logits", out], lines)).split())
+            gap = max(abs(a - b) for a, b in zip(ours, theirs, strict=True))
+            title = " ".join([name, *options[:1]])
+            yield Figure(f"{title}: widest gap in a logit, thousandths", 1000 * gap, most=1)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@
     torch_peer.py masked-lm MODEL TRAIN.txt [grouped]      likewise
     torch_peer.py igbobert FOLDER TEXT...                  saves a tokenizer and random weights
     torch_peer.py pipeline MODEL < text.txt
-    torch_peer.py tags MODEL < words.txt                   prints each word's likeliest label
+    torch_peer.py logits MODEL < words.txt                 prints those of each line's words
 
 The Trainer has its defaults, but for saving nothing. `grouped` sorts the sentences by length, which
 leaves less padding than the Trainer's own grouping would.
@@ -75,7 +75,7 @@ def igbobert(folder: str, texts: list[str]) -> None:
     hf.RobertaForMaskedLM(hf.RobertaConfig(vocab_size=52_000, **sizes)).save_pretrained(folder)
 
 
-def tags(name: str) -> None:
+def logits(name: str) -> None:
     if Path(name, "adapter_config.json").exists():
         import peft
 
@@ -89,8 +89,7 @@ def tags(name: str) -> None:
     for words in map(str.split, sys.stdin):
         row = tokenizer(words, is_split_into_words=True, return_tensors="pt")
         with torch.no_grad():
-            best = model(**row).logits[0, firsts(row, words)].argmax(1).tolist()
-        print(*(model.config.id2label[label] for label in best))
+            print(*model(**row).logits[0, firsts(row, words)].flatten().tolist())
 
 
 if __name__ == "__main__":
@@ -105,7 +104,7 @@ if __name__ == "__main__":
             tagger = hf.pipeline("token-classification", model, aggregation_strategy="simple")
             for line in sys.stdin:
                 print(tagger(line))
-        case ["tags", model]:
-            tags(model)
+        case ["logits", model]:
+            logits(model)
         case _:
             raise SystemExit(__doc__)

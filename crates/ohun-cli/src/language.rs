@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use ohun::Model;
 use ohun::text::Orthography;
+use ohun_transformer::Source;
 
 #[derive(clap::Args)]
 pub struct Language {
@@ -32,13 +33,13 @@ impl Language {
     /// The model at `path`, which must be of this language if one was given, or the built-in one.
     pub fn model(&self, path: Option<&Path>) -> Result<Model> {
         let Some(path) = path else { return Ok(Model::builtin(self.name()?)?) };
-        self.check(Model::open(path)?)
+        self.check(open_model(path)?)
     }
 
     /// The model that `--from` names: a built-in one, or a file.
     pub fn base(&self, name: &str) -> Result<Model> {
-        let is_file = Path::new(name).is_file() || name.contains(['.', '/', '\\']);
-        self.check(if is_file { Model::open(name)? } else { Model::builtin(name)? })
+        let is_file = Path::new(name).is_file() || name.contains(['.', '/', '\\', ':']);
+        self.check(if is_file { open_model(Path::new(name))? } else { Model::builtin(name)? })
     }
 
     /// `model`, unless it is of another language than the one that was given.
@@ -46,4 +47,11 @@ impl Language {
         self.lang.iter().try_for_each(|lang| model.check_language(lang))?;
         Ok(model)
     }
+}
+
+/// Opens a model file, where a transformer will not do.
+pub fn open_model(path: &Path) -> Result<Model> {
+    let advice = "a transformer works only with tag, eval, merge, --encoder and train encoder";
+    ensure!(Source::find(path).is_none(), "{} is not a model file; {advice}", path.display());
+    Ok(Model::open(path)?)
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod diff;
+mod encoders;
 mod files;
 mod inputs;
 mod language;

@@ -56,11 +56,11 @@ impl Training {
         folder: &Path,
         train: impl FnOnce(&Output, &mut dyn FnMut(Event)) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        // The allocator returns memory to the system a second after it is freed, and a step takes
-        // longer than that to ask for the same again. Having it cleared anew costs a tenth.
-        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 30_000);
         let mut meter = Meter::new();
-        train(&self.output(folder), &mut |event| meter.show(event))?;
+        train(&self.output(folder), &mut |event| {
+            hoard_memory(matches!(event, Event::Step { .. }));
+            meter.show(event);
+        })?;
         meter.finish();
         Ok(())
     }
@@ -71,4 +71,14 @@ impl Training {
             self.checkpoint_every.map_or(usual.checkpoint_every, Duration::from_secs);
         Output { overwrite: self.overwrite, checkpoint_every, ..usual }
     }
+}
+
+/// The allocator returns memory to the system a second after it is freed. A step takes longer than
+/// that to ask for the same again, and having it cleared anew costs a tenth of the time. Saving a
+/// model needs blocks of other sizes, which would come on top of a hoard.
+fn hoard_memory(hoard: bool) {
+    if !hoard {
+        rayon::broadcast(|_| mimalloc::collect(true));
+    }
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, if hoard { 30_000 } else { 0 });
 }

@@ -9,6 +9,7 @@ use clap::value_parser;
 use ohun::Model;
 use ohun_server::{Limits, Models};
 
+use crate::language::open_model;
 use crate::progress::say;
 
 #[derive(clap::Args)]
@@ -35,9 +36,8 @@ impl Serve {
     pub fn run(self) -> Result<()> {
         let Self { host, port, .. } = &self;
         let mut models = Models::default();
-        for model in
-            Model::builtin_languages().map(Model::builtin).chain(self.model.iter().map(Model::open))
-        {
+        let builtin = Model::builtin_languages().map(|language| Ok(Model::builtin(language)?));
+        for model in builtin.chain(self.model.iter().map(|path| open_model(path))) {
             models.add(model?)?;
         }
         let listener = TcpListener::bind((host.as_str(), *port))

@@ -7,8 +7,9 @@ use ohun::Model;
 use ohun::text::{Task, read_lines};
 use ohun::train::{self, Checkpoints, CompactSettings, Corpus, Role, TaggedCorpus, TaggerSettings};
 use ohun_corpus::Format;
-use ohun_transformer::{Lora, Merge, Settings, Source, Tuning, Weighting, fine_tune};
+use ohun_transformer::{Settings, Tuning, fine_tune};
 
+use crate::encoders::Encoders;
 use crate::files;
 use crate::language::Language;
 use crate::options::{DeviceOption, TaggedFiles, TaskName};
@@ -66,48 +67,14 @@ pub struct Tagger {
     training: Training,
 }
 
-#[derive(clap::Args, Default, PartialEq)]
-struct Encoders {
-    /// Fine-tune a transformer: a folder, or hf:NAME. Given twice, the two read side by side
-    #[arg(long, value_name = "MODEL", conflicts_with_all = ["from", "pretrain", "hints"])]
-    encoder: Vec<PathBuf>,
-    /// Give words to the tokenizer as they were typed, and do not first give marks one encoding
-    #[arg(long)]
-    as_typed: bool,
-    /// Train only a LoRA adapter and the head
-    #[arg(long)]
-    lora: bool,
-    /// The adapter's rank [default: 8]
-    #[arg(long, value_name = "N", requires = "lora")]
-    lora_rank: Option<usize>,
-    /// The adapter is scaled by this over its rank [default: 16]
-    #[arg(long, value_name = "ALPHA", requires = "lora")]
-    lora_alpha: Option<f32>,
-    /// The share of the adapter's inputs that are zeroed [default: 0.1]
-    #[arg(long, value_name = "SHARE", requires = "lora")]
-    lora_dropout: Option<f32>,
-    /// How the vectors that two encoders give a word become one [default: product]
-    #[arg(long, value_parser = ["product", "sum"])]
-    merge: Option<String>,
-    /// How the losses of NER and POS add up: sum, dynamic, or two weights such as 0.5,0.5
-    /// [default: sum]
-    #[arg(long, value_name = "WEIGHTS")]
-    loss: Option<Weighting>,
-}
-
 impl Tagger {
     pub fn run(self) -> Result<()> {
         self.device.get().check()?;
-        if self.encoders.encoder.is_empty() { self.train_compact() } else { self.fine_tune() }
+        if self.encoders.sources().is_empty() { self.train_compact() } else { self.fine_tune() }
     }
 
     fn fine_tune(&self) -> Result<()> {
-        let (options, usual) = (&self.encoders, Lora::default());
-        let mut tuning = Tuning::new(options.lora.then_some(Lora {
-            rank: options.lora_rank.unwrap_or(usual.rank),
-            alpha: options.lora_alpha.unwrap_or(usual.alpha),
-            dropout: options.lora_dropout.unwrap_or(usual.dropout),
-        }));
+        let mut tuning = Tuning { mixed: !self.no_mixed, ..self.encoders.tuning() };
         tuning.settings = self.training.settings(Settings {
             epochs: self.epochs.unwrap_or(tuning.settings.epochs),
             learning_rate: self.learning_rate.unwrap_or(tuning.settings.learning_rate),
@@ -115,14 +82,7 @@ impl Tagger {
             device: self.device.get(),
             ..tuning.settings
         });
-        (tuning.mixed, tuning.as_typed) = (!self.no_mixed, options.as_typed);
-        tuning.weighting = options.loss.unwrap_or_default();
-        if options.merge.as_deref() == Some("sum") {
-            tuning.merge = Merge::Sum;
-        }
-
-        let encoders: Vec<_> = options.encoder.iter().map(Source::new).collect();
-        let corpus = self.corpus(None)?;
+        let (corpus, encoders) = (self.corpus(None)?, self.encoders.sources());
         Ok(self
             .training
             .run(&self.out, |out, report| fine_tune(&corpus, &encoders, tuning, out, report))?)

@@ -134,8 +134,34 @@ fn stored_models_and_checkpoints_open() {
     assert_knows(&desk, "joint", "pos");
     let train =
         "train tagger --encoder bert --lora --train ner.conll --epochs 30 --patience 0 -o killed";
+    // The same configuration with other weights is another run.
+    desk.output("train tagger --encoder bert --train ner.conll --epochs 1 -o other", "");
+    fs::copy(desk.path("bert/config.json"), desk.path("other/config.json")).unwrap();
+    desk.refuses(&train.replace("bert", "other"), "other text or settings");
+
     let resumed = desk.run(train, "");
     assert!(resumed.status.success() && resumed.stderr.starts_with(b"resuming"));
+}
+
+#[test]
+fn files_that_an_editor_has_saved_give_the_same_model() {
+    let retyped = |text: String| format!("\u{feff}{}\r\n", text.replace('\n', " \r\n"));
+    let clean = desk().with("text.txt", MARKED);
+    let edited = ["bert/vocab.txt", "bert/config.json", "roberta/merges.txt"]
+        .into_iter()
+        .fold(desk().with("text.txt", retyped(MARKED.replace(' ', "\u{a0}"))), |desk, file| {
+            desk.with(file, retyped(clean.text(file)))
+        });
+    for family in ["bert", "roberta"] {
+        let [clean, edited] = [&clean, &edited].map(|desk| {
+            desk.output(
+                &format!("train encoder --from {family} --train text.txt -o out --overwrite"),
+                "",
+            );
+            desk.read("out/model.safetensors")
+        });
+        assert!(clean == edited, "{family}");
+    }
 }
 
 #[test]
@@ -195,6 +221,13 @@ fn faults_are_named() {
     }
 
     let desk = desk();
+    for command in [
+        "restore -m hf:toy/open",
+        "serve -m bert",
+        "train tagger --from hf:toy --train ner.conll -o out",
+    ] {
+        desk.refuses(command, "is not a model file");
+    }
     desk.refuses(&format!("{train} --batch-size 0"), "the batch size");
     desk.refuses("train tagger --train ner.conll -o out --lora", "needs --encoder");
     fs::remove_file(desk.path("xlm-roberta/sentencepiece.bpe.model")).unwrap();

@@ -19,6 +19,8 @@ pub(crate) use tokenizer::Tokenizer;
 
 use std::path::Path;
 
+use ohun_neural::train::values;
+
 use crate::error::{Result, briefly};
 use crate::output::write_json;
 
@@ -69,6 +71,18 @@ impl Checkpoint {
     /// Whether it has a head that labels tokens. A head that labels whole texts may share its name.
     pub fn has_tagging_head(&self) -> bool {
         self.tensors.0.contains_key("classifier.weight") && !self.config.labels_whole_texts()
+    }
+
+    /// Tells this checkpoint from another: its configuration, and some weights that any training
+    /// changes, an adapter's too.
+    pub fn identity(&self) -> Result<serde_json::Value> {
+        let family = self.config.family;
+        let query = format!("{}.{}.0.{}.weight", family.prefix, family.layers, family.attention[0]);
+        let weights =
+            self.tensors.0.get(&query).map(|stored| values(&stored.whole()?)).transpose()?;
+        let bits: Vec<_> =
+            weights.iter().flatten().take(64).map(|weight| weight.to_bits()).collect();
+        Ok(serde_json::json!([self.config.saved_as("", &[]), bits]))
     }
 
     /// Writes everything but the weights, for this encoder under `head`.

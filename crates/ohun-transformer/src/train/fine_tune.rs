@@ -143,9 +143,9 @@ pub(super) fn prepare(
         }
     }
 
-    let configs: Vec<_> =
-        model.checkpoints.iter().map(|one| one.config.saved_as("", &[])).collect();
-    let run = serde_json::json!([tuning, configs, model.manifest]).to_string();
+    let starts: Vec<_> =
+        model.checkpoints.iter().map(Checkpoint::identity).collect::<Result<_>>()?;
+    let run = serde_json::json!([tuning, starts, model.manifest]).to_string();
     let text = texts.iter().flatten().flatten().flat_map(|s| s.tokens.iter().chain(&s.tags));
     let fingerprint = fingerprint(0, text.chain([&run]));
     let lesson = |(head, [training, dev]): (&Head, [Vec<Sentence>; 2])| {

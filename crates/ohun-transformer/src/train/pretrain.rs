@@ -63,8 +63,12 @@ pub fn pretrain(
 ) -> Result<()> {
     settings.check()?;
     let [mut training, mut dev] = [text.training, text.dev].map(|lines| -> Vec<_> {
-        let lines = lines.par_iter().map(|line| line.trim()).filter(|line| !line.is_empty());
-        lines.map(|line| text.orthography.normalize(line)).collect()
+        // A tagger is given words, so it never sees any other kind of space.
+        let spaced = lines.par_iter().map(|line| Vec::from_iter(line.split_whitespace()).join(" "));
+        spaced
+            .filter(|line| !line.is_empty())
+            .map(|line| text.orthography.normalize(&line))
+            .collect()
     });
     if training.is_empty() {
         return Err(ohun::Error::Corpus("there is no training text".to_owned()).into());
@@ -90,7 +94,7 @@ pub fn pretrain(
         };
         lines.par_iter().flat_map_iter(runs).collect()
     };
-    let run = json!([settings, config.saved_as("", &[])]).to_string();
+    let run = json!([settings, checkpoint.identity()?]).to_string();
     let task = Masking {
         network: MaskedLm::load(&loader, config, settings.seed)?,
         fingerprint: fingerprint(0, training.iter().chain(&dev).chain([&run])),

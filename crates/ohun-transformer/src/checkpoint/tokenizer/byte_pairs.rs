@@ -13,7 +13,10 @@ pub(super) fn read(vocabulary: Vocab, merges: &str) -> Result<Tokenizer> {
         let (left, right) = line.split_once(' ').ok_or_else(|| format!("{line} is not a pair"))?;
         Ok((left.to_owned(), right.to_owned()))
     };
-    let lines = merges.lines().filter(|line| !line.is_empty() && !line.starts_with("#version"));
+    let lines = merges
+        .lines()
+        .map(str::trim_ascii)
+        .filter(|line| !line.is_empty() && !line.starts_with("#version"));
     let merges = lines.map(merge).collect::<Result<_>>()?;
     framed(byte_level(BPE::builder().vocab_and_merges(vocabulary, merges).build()?))
 }

@@ -27,7 +27,8 @@ impl Default for Settings {
 
 pub(super) fn read(vocabulary: &str, settings: Settings) -> Result<Tokenizer> {
     let Settings { do_lower_case, strip_accents, tokenize_chinese_chars } = settings;
-    let vocabulary: Vocab = vocabulary.lines().map(str::to_owned).zip(0..).collect();
+    let entries = vocabulary.trim_ascii_end().lines().map(|line| line.trim_ascii_end().to_owned());
+    let vocabulary: Vocab = entries.zip(0..).collect();
     let mut tokenizer = Tokenizer::new(WordPiece::builder().vocab(vocabulary).build()?);
     let frame = BertProcessing::new(with_id(&tokenizer, "[SEP]")?, with_id(&tokenizer, "[CLS]")?);
     let normalizer =
