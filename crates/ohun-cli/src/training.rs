@@ -74,7 +74,7 @@ impl Training {
 }
 
 /// The allocator returns memory to the system a second after it is freed. A step takes longer than
-/// that to ask for the same again, and having it cleared anew costs a tenth of the time. Saving a
+/// that to ask for the same again, and would have the system clear it anew each time. Saving a
 /// model needs blocks of other sizes, which would come on top of a hoard.
 fn hoard_memory(hoard: bool) {
     if !hoard {

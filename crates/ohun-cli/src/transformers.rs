@@ -13,7 +13,7 @@ use crate::options::DeviceOption;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of a transformer")]
 pub struct Transformers {
-    /// Compute in 8 bits, which is about twice as fast
+    /// Compute in 8 bits, which is faster
     #[arg(long)]
     int8: bool,
     #[command(flatten)]

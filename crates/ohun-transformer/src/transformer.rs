@@ -18,7 +18,7 @@ use crate::output::Output;
 /// How to run a transformer.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Whether to compute in 8 bits, which is about twice as fast. It needs the CPU.
+    /// Whether to compute in 8 bits, which is faster. It needs the CPU.
     pub int8: bool,
     /// Where to compute.
     pub device: Device,
