@@ -2,6 +2,9 @@
 
 use std::fs;
 
+use candle_core::DType;
+use candle_core::Device::Cpu;
+use candle_core::safetensors::{load, save};
 use ohun::text::{Sentence, Task};
 use ohun_transformer::{Device, Options, Source, Transformer, read_masked_lm};
 use serde_json::Value;
@@ -102,10 +105,27 @@ fn an_adapter_without_its_head_is_refused() {
     )
     .unwrap();
     let path = format!("tests/fixtures/adapter/{file}");
-    let mut tensors = candle_core::safetensors::load(path, &candle_core::Device::Cpu).unwrap();
+    let mut tensors = load(path, &Cpu).unwrap();
     tensors.retain(|name, _| !name.contains("classifier"));
-    candle_core::safetensors::save(&tensors, folder.path().join(file)).unwrap();
+    save(&tensors, folder.path().join(file)).unwrap();
 
     let error = Transformer::open(&Source::new(folder.path()), Options::default()).unwrap_err();
     assert!(error.to_string().contains("no tagging head"), "{error}");
+}
+
+#[test]
+fn weights_may_be_in_16_bits() {
+    let (folder, exact) = (tempfile::tempdir().unwrap(), open("xlm-roberta", Options::default()));
+    for file in ["config.json", "sentencepiece.bpe.model"] {
+        fs::copy(format!("tests/fixtures/xlm-roberta/{file}"), folder.path().join(file)).unwrap();
+    }
+    for (precision, within) in [(DType::F16, 0.02), (DType::BF16, 0.15)] {
+        let mut tensors = load("tests/fixtures/xlm-roberta/model.safetensors", &Cpu).unwrap();
+        tensors.values_mut().for_each(|tensor| *tensor = tensor.to_dtype(precision).unwrap());
+        save(&tensors, folder.path().join("model.safetensors")).unwrap();
+
+        let rounded = Transformer::open(&Source::new(folder.path()), Options::default()).unwrap();
+        let [rounded, exact] = [&rounded, &exact].map(|model| model.read(&WORDS).unwrap().logits);
+        assert!(rounded.iter().zip(exact).all(|(a, b)| (a - b).abs() < within), "{precision:?}");
+    }
 }
