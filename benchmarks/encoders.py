@@ -3,7 +3,7 @@
 
 It needs the packages in rivals.txt, the Hugging Face hub, and `cargo build --release --examples`.
 `training` and `tagging` need a quiet machine. `accuracy` first trains XLM-R into runs/, unless that
-is done, which takes an hour and a half.
+is done, which takes over an hour and a half.
 """
 
 import json
