@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ohun::engine::{Cutting, Labelled, TagEngine};
+use ohun::engine::{Cutting, Labelled, TagEngine, batches_of};
 use ohun::text::{OUTSIDE, Place, Task, spans};
 use ohun_neural::softmax;
 use ohun_neural::train::values;
@@ -40,15 +40,11 @@ impl Engine {
     pub fn scores(&self, sentences: &[Vec<&str>]) -> candle_core::Result<Vec<f32>> {
         let windows: Vec<_> =
             sentences.iter().flat_map(|words| windows(&self.model, words)).collect();
-        let (windows, mut held) = (Vec::from_iter(&windows), 0);
-        let is_full = |window: &&Window| {
-            held += window.inputs[0].ids.len();
-            held >= BATCH_SUB_WORDS && std::mem::take(&mut held) > 0
+        let batches = batches_of(BATCH_SUB_WORDS, &windows, |window| window.inputs[0].ids.len());
+        let score = |batch: &[Window]| {
+            values(&self.network.scores(self.head, &Vec::from_iter(batch), Noise::default())?)
         };
-        let batches: Vec<_> = windows.split_inclusive(is_full).collect();
-        let score = |batch| values(&self.network.scores(self.head, batch, Noise::default())?);
-        let scores = batches.into_par_iter().with_max_len(1).map(score);
-        Ok(scores.collect::<candle_core::Result<Vec<_>>>()?.concat())
+        Ok(batches.map(score).collect::<candle_core::Result<Vec<_>>>()?.concat())
     }
 
     /// Gives each word its likeliest label, as `transformers` does, and writes spans in IOB2.

@@ -32,10 +32,19 @@ pub(crate) fn batches<T: Sync>(
     items: &[T],
     tokens: impl Fn(&T) -> usize,
 ) -> impl IndexedParallelIterator<Item = &[T]> {
+    batches_of(BATCH_TOKENS, items, tokens)
+}
+
+/// Cuts `items` into batches for the thread pool, each closed once their sizes add up to `full`.
+pub fn batches_of<T: Sync>(
+    full: usize,
+    items: &[T],
+    size: impl Fn(&T) -> usize,
+) -> impl IndexedParallelIterator<Item = &[T]> {
     let mut held = 0;
     let is_full = |item: &T| {
-        held += tokens(item);
-        held >= BATCH_TOKENS && std::mem::take(&mut held) > 0
+        held += size(item);
+        held >= full && std::mem::take(&mut held) > 0
     };
     items.split_inclusive(is_full).collect::<Vec<_>>().into_par_iter().with_max_len(1)
 }

@@ -107,10 +107,11 @@ pub(super) fn prepare(
         // The tasks share their weights, so one must not learn from the other's dev text.
         for &other in tasks.iter().filter(|&&other| other != task) {
             let (its_training, its_dev) = corpus.split(other)?;
-            let barred: BTreeSet<_> = its_dev.iter().map(|sentence| letters(sentence)).collect();
             // A text too small to spare any is its own dev text, and hides nothing.
-            training
-                .retain(|sentence| its_dev == its_training || !barred.contains(&letters(sentence)));
+            if its_dev != its_training {
+                let barred: BTreeSet<_> = its_dev.into_iter().map(letters).collect();
+                training.retain(|sentence| !barred.contains(&letters(sentence)));
+            }
         }
         if training.is_empty() {
             let fault = format!("all the {task} training text is in the other task's dev text");

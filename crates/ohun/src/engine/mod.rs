@@ -16,6 +16,7 @@ pub(crate) use passage::bare_key;
 pub(crate) use passage::plain_symbol;
 pub use passage::{Case, Item, Passage};
 
+pub use crate::batch::batches_of;
 pub use crate::tag::Cutting;
 
 /// A model that weighs the spellings of words in their context.
