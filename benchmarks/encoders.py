@@ -45,7 +45,27 @@ def words(sentence: Sentence) -> str:
     return " ".join(token for token, _ in sentence)
 
 
-class Encoders(Benchmark):
+class Epochs(Benchmark):
+    def our_epoch(self, *arguments: str) -> tuple[float, float]:
+        """The seconds from a loaded model to the end of an epoch, and the peak megabytes."""
+        out = self.scratch / "model"
+        command = [OHUN, "train", *arguments, "--epochs", "1", "--overwrite", "--out", str(out)]
+        process = subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8")
+        with ThreadPoolExecutor() as pool:
+            peak = pool.submit(watch, process)
+            while not (out.with_suffix(".checkpoint").exists() or peak.done()):
+                time.sleep(0.01)
+            started = time.perf_counter()
+            next(line for line in process.stderr or () if line.startswith("epoch"))
+            return time.perf_counter() - started, peak.result()
+
+    def their_epoch(self, *command: str) -> tuple[float, float]:
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8")
+        peak = watch(process)
+        return float(list(process.stdout or ())[-1]), peak
+
+
+class Encoders(Epochs):
     def split(self, name: str) -> Path:
         return self.data / f"tagged/masakhaner2/yor/{name}.txt"
 
@@ -79,24 +99,6 @@ class Encoders(Benchmark):
             yield Figure(f"{name}: sentences with other ids", wrong, most=0, digits=0)
             yield Figure(f"{name}: widest gap in a logit, thousandths", 1000 * gap, most=1)
 
-    def our_epoch(self, *arguments: str) -> tuple[float, float]:
-        """The seconds from a loaded model to the end of an epoch, and the peak megabytes."""
-        out = self.scratch / "model"
-        command = [OHUN, "train", *arguments, "--epochs", "1", "--overwrite", "--out", str(out)]
-        process = subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8")
-        with ThreadPoolExecutor() as pool:
-            peak = pool.submit(watch, process)
-            while not (out.with_suffix(".checkpoint").exists() or peak.done()):
-                time.sleep(0.01)
-            started = time.perf_counter()
-            next(line for line in process.stderr or () if line.startswith("epoch"))
-            return time.perf_counter() - started, peak.result()
-
-    def their_epoch(self, *arguments: str) -> tuple[float, float]:
-        process = subprocess.Popen([*PEER, *arguments], stdout=subprocess.PIPE, encoding="utf-8")
-        peak = watch(process)
-        return float(list(process.stdout or ())[-1]), peak
-
     def training(self) -> Iterator[Figure]:
         sentences = self.sample("train", 120)
         train, dev = self.conll("train", sentences), self.conll("dev", [sentences[0][:3]])
@@ -114,10 +116,10 @@ class Encoders(Benchmark):
             ("LoRA", 2.0, [*tagger, "--lora"], ["lora", XLMR, train]),
             ("Masked-LM", 1.5, encoder, ["masked-lm", igbobert, text]),
         ]:
-            (seconds, peak), (usual, their_peak) = self.our_epoch(*ours), self.their_epoch(*theirs)
+            (seconds, peak), (usual, their_peak) = self.our_epoch(*ours), self.their_epoch(*PEER, *theirs)
             yield Figure(f"{name}: seconds, against the Trainer's {usual:.1f}", seconds, digits=1)
             yield Figure(f"{name}: times its speed", usual / seconds, least=least)
-            grouped, _ = self.their_epoch(*theirs, "grouped")
+            grouped, _ = self.their_epoch(*PEER, *theirs, "grouped")
             yield Figure(f"{name}: times its speed with sorted batches", grouped / seconds)
             share = f"{name}: {peak:,.0f} MB, as a share of its {their_peak:,.0f}"
             yield Figure(share, peak / their_peak, most=0.6 if name == "Fine-tuning" else 1)

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use ohun_transformer::{Lora, Merge, Source, Tuning, Weighting};
 
+use crate::adapter::AdapterShape;
+
 #[derive(clap::Args, Default, PartialEq)]
+#[command(mut_group("shape", |group| group.requires("lora")))]
 pub struct Encoders {
     /// Fine-tune a transformer: a folder, or hf:NAME. Given twice, the two read side by side
     #[arg(long, value_name = "MODEL", conflicts_with_all = ["from", "pretrain", "hints"])]
@@ -15,15 +18,8 @@ pub struct Encoders {
     /// Train only a LoRA adapter and the head
     #[arg(long)]
     lora: bool,
-    /// The adapter's rank [default: 8]
-    #[arg(long, value_name = "N", requires = "lora")]
-    lora_rank: Option<usize>,
-    /// The adapter is scaled by this over its rank [default: 16]
-    #[arg(long, value_name = "ALPHA", requires = "lora")]
-    lora_alpha: Option<f32>,
-    /// The share of the adapter's inputs that are zeroed [default: 0.1]
-    #[arg(long, value_name = "SHARE", requires = "lora")]
-    lora_dropout: Option<f32>,
+    #[command(flatten)]
+    shape: AdapterShape,
     /// How the vectors that two encoders give a word become one [default: product]
     #[arg(long, value_parser = ["product", "sum"])]
     merge: Option<String>,
@@ -39,12 +35,7 @@ impl Encoders {
     }
 
     pub fn tuning(&self) -> Tuning {
-        let usual = Lora::default();
-        let lora = self.lora.then_some(Lora {
-            rank: self.lora_rank.unwrap_or(usual.rank),
-            alpha: self.lora_alpha.unwrap_or(usual.alpha),
-            dropout: self.lora_dropout.unwrap_or(usual.dropout),
-        });
+        let lora = self.lora.then(|| self.shape.lora(Lora::default()));
         Tuning {
             as_typed: self.as_typed,
             merge: if self.merge.as_deref() == Some("sum") { Merge::Sum } else { Merge::Product },

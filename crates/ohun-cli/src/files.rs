@@ -89,3 +89,9 @@ fn create(path: &Path) -> Result<AtomicFile> {
 pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
+
+/// The lines of several files, one after another.
+pub fn lines(paths: &[PathBuf]) -> Result<Vec<String>> {
+    let files = paths.iter().map(|path| ohun::text::read_lines(path));
+    Ok(files.collect::<Result<Vec<_>, _>>()?.concat())
+}

@@ -164,7 +164,7 @@ impl Input {
 pub fn settle(results: impl ExactSizeIterator<Item = Result<()>>) -> Result<()> {
     let (count, mut failed) = (results.len(), 0);
     for error in results.filter_map(Result::err) {
-        if count == 1 || crate::write_failure(&error).is_some() {
+        if count == 1 || crate::write_failure(&error).is_some() || is_hopeless(&error) {
             return Err(error);
         }
         say(format!("ohun: {error:#}"));
@@ -172,4 +172,9 @@ pub fn settle(results: impl ExactSizeIterator<Item = Result<()>>) -> Result<()> 
     }
     ensure!(failed == 0, "{failed} of {count} files failed");
     Ok(())
+}
+
+/// Whether an error is the language model's, and so would come again for every file.
+pub fn is_hopeless(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(ohun::Error::Rewriter { .. }))
 }

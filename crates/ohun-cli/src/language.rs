@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use ohun::Model;
 use ohun::text::Orthography;
-use ohun_transformer::Source;
+use ohun_experiments::Kind;
 
 #[derive(clap::Args)]
 pub struct Language {
@@ -51,7 +51,7 @@ impl Language {
 
 /// Opens a model file, where a transformer will not do.
 pub fn open_model(path: &Path) -> Result<Model> {
-    let advice = "a transformer works only with tag, eval, merge, --encoder and train encoder";
-    ensure!(Source::find(path).is_none(), "{} is not a model file; {advice}", path.display());
+    let advice = "this takes only a model file";
+    ensure!(Kind::of(path) == Kind::File, "{advice}, and not a transformer or an endpoint");
     Ok(Model::open(path)?)
 }

@@ -1,11 +1,13 @@
 //! The `ohun` command line: arguments and files in, results out.
 
+mod adapter;
 mod commands;
 mod diff;
 mod encoders;
 mod files;
 mod inputs;
 mod language;
+mod language_models;
 mod options;
 mod progress;
 mod render;

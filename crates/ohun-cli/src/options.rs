@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ohun::text::{Task, TextReader};
 use ohun::train::Device;
 use ohun::{Options, Restorer};
 use ohun_corpus::TaggedFile;
+use ohun_transformer::Precision;
 
-use crate::language::Language;
 use crate::progress::say;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -63,14 +64,27 @@ impl TaggedFiles {
     }
 }
 
-/// What makes a restorer.
+#[derive(clap::Args, Clone, Copy, Default, PartialEq)]
+pub struct PrecisionOption {
+    /// The bits that a language model's weights are held in [default: 16 if that loses nothing, or
+    /// else 32]
+    #[arg(long, value_name = "BITS", value_parser = PossibleValuesParser::new(["32", "16", "8"]).try_map(|bits| bits.parse::<u8>()))]
+    precision: Option<u8>,
+}
+
+impl PrecisionOption {
+    pub fn get(self) -> Option<Precision> {
+        self.precision.map(|bits| match bits {
+            8 => Precision::Int8,
+            16 => Precision::Half,
+            _ => Precision::Float,
+        })
+    }
+}
+
+/// What a restorer adds.
 #[derive(clap::Args)]
 pub struct RestorerOptions {
-    #[command(flatten)]
-    language: Language,
-    /// A model file to use instead of the language's built-in model
-    #[arg(short, long, value_name = "FILE")]
-    model: Option<PathBuf>,
     /// A house lexicon: on each line, a spelling or a phrase that wins over the model or, after !,
     /// a word never to touch
     #[arg(long, value_name = "FILE")]
@@ -81,8 +95,7 @@ pub struct RestorerOptions {
 }
 
 impl RestorerOptions {
-    pub fn restorer(&self, options: Options) -> Result<Restorer> {
-        let restorer = Restorer::new(&self.language.model(self.model.as_deref())?)?;
+    pub fn apply(&self, restorer: Restorer, options: Options) -> Result<Restorer> {
         let restorer = restorer.with_options(Options { dots_only: self.dots_only, ..options })?;
         let Some(path) = &self.lexicon else { return Ok(restorer) };
         let lexicon = TextReader::open(path)?.into_string()?;

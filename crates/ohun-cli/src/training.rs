@@ -1,4 +1,4 @@
-//! The options that fine-tuning and pre-training share.
+//! The options that every training of a transformer has.
 
 use std::path::Path;
 use std::time::Duration;
@@ -19,7 +19,7 @@ pub struct Training {
     /// The share of the run over which the learning rate rises [default: 0.06]
     #[arg(long, value_name = "SHARE")]
     warm_up: Option<f32>,
-    /// AdamW's weight decay [default: 0.01; 0 with --lora]
+    /// AdamW's weight decay [default: 0.01; 0 for an adapter]
     #[arg(long, value_name = "RATE")]
     weight_decay: Option<f32>,
     /// Scale a longer gradient down to this length [default: 1]
@@ -28,12 +28,23 @@ pub struct Training {
     /// Stop after this many epochs in a row below the best dev score, or never if 0 [default: 2]
     #[arg(long, value_name = "N")]
     patience: Option<usize>,
-    /// The time between checkpoints. Repeat a stopped command to resume it [default: 120]
-    #[arg(long, value_name = "SECONDS")]
-    checkpoint_every: Option<u64>,
     /// Replace a finished model in the output folder
     #[arg(long)]
     overwrite: bool,
+}
+
+#[derive(clap::Args, Clone, Copy, Default, PartialEq)]
+pub struct CheckpointOption {
+    /// The time between checkpoints. Repeat a stopped command to resume it [default: 30; 120 for a
+    /// transformer]
+    #[arg(long, value_name = "SECONDS")]
+    checkpoint_every: Option<u64>,
+}
+
+impl CheckpointOption {
+    pub fn every(self, usual: Duration) -> Duration {
+        self.checkpoint_every.map_or(usual, Duration::from_secs)
+    }
 }
 
 impl Training {
@@ -54,22 +65,17 @@ impl Training {
     pub fn run(
         &self,
         folder: &Path,
+        checkpoints: CheckpointOption,
         train: impl FnOnce(&Output, &mut dyn FnMut(Event)) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let mut meter = Meter::new();
-        train(&self.output(folder), &mut |event| {
+        let (usual, mut meter) = (Output::new(folder), Meter::new());
+        let checkpoint_every = checkpoints.every(usual.checkpoint_every);
+        train(&Output { overwrite: self.overwrite, checkpoint_every, ..usual }, &mut |event| {
             hoard_memory(matches!(event, Event::Step { .. }));
             meter.show(event);
         })?;
         meter.finish();
         Ok(())
-    }
-
-    fn output(&self, folder: &Path) -> Output {
-        let usual = Output::new(folder);
-        let checkpoint_every =
-            self.checkpoint_every.map_or(usual.checkpoint_every, Duration::from_secs);
-        Output { overwrite: self.overwrite, checkpoint_every, ..usual }
     }
 }
 

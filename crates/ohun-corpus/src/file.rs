@@ -97,23 +97,30 @@ impl TaggedFile {
 
     /// Reads what can be read of a file, with a note for each row that cannot.
     pub(crate) fn survey(path: &Path, labels: &[String]) -> Result<Self, Error> {
-        let mut file =
-            Self { name: path.display().to_string(), texts: Vec::new(), notes: Vec::new() };
-        let columns = match Format::by_name(path) {
-            Some(Format::Parquet) => {
-                let table = Table::from_parquet(path).map_err(|cause| file.fault(cause))?;
-                file.read_table(&table, labels)?
-            }
-            Some(Format::JsonLines) => {
-                let table = file.read_json_lines(path)?;
-                file.read_table(&table, labels)?
-            }
-            _ => file.read_columns(path)?,
+        let mut file = Self::named(path);
+        let columns = match file.open_table(path)? {
+            Some(table) => file.read_table(&table, labels)?,
+            None => file.read_columns(path)?,
         };
         columns.into_iter().for_each(|sentences| file.add_text(sentences));
         file.notes.sort_by_key(|note| note.line);
         file.notes.dedup();
         Ok(file)
+    }
+
+    pub(crate) fn named(path: &Path) -> Self {
+        Self { name: path.display().to_string(), texts: Vec::new(), notes: Vec::new() }
+    }
+
+    /// The rows of a file whose name is that of a table.
+    pub(crate) fn open_table(&mut self, path: &Path) -> Result<Option<Table>, Error> {
+        Ok(match Format::by_name(path) {
+            Some(Format::Parquet) => {
+                Some(Table::from_parquet(path).map_err(|cause| self.fault(cause))?)
+            }
+            Some(Format::JsonLines) => Some(self.read_json_lines(path)?),
+            _ => None,
+        })
     }
 
     /// The text for `task`. With no task, the file's first.

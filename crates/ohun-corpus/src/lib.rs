@@ -7,6 +7,7 @@
 //! ```
 
 mod check;
+mod columns;
 mod conll;
 mod error;
 mod file;
@@ -14,6 +15,7 @@ mod shared;
 mod table;
 
 pub use check::{Checked, Finding, FindingKind, Shared, check};
+pub use columns::TextColumns;
 pub use conll::{Block, ConllReader, Dialect, write_conll};
 pub use error::{Error, Note};
 pub use file::{Format, TaggedFile, TaggedText};

@@ -2,7 +2,6 @@
 
 use std::io::{Read, Write};
 
-use ohun_text::Error::Write as Unwritable;
 use ohun_text::{TextReader, TextWriter};
 
 use crate::error::{Error, Fault};
@@ -86,13 +85,23 @@ impl<'a> Document<'a> {
     ///
     /// If `mark` drops letters.
     pub fn rewrite(
-        mut self,
+        self,
         out: &mut TextWriter<impl Write>,
         mut mark: impl FnMut(&Part) -> String,
     ) -> Result<bool, Error> {
+        self.try_rewrite(out, |part| Ok(mark(part)))
+    }
+
+    /// Like [`rewrite`](Self::rewrite), where `mark` can fail.
+    pub fn try_rewrite<E: From<Error>>(
+        mut self,
+        out: &mut TextWriter<impl Write>,
+        mut mark: impl FnMut(&Part) -> Result<String, E>,
+    ) -> Result<bool, E> {
+        let unwritable = |cause| Error::from(ohun_text::Error::Write(cause));
         let (mut has_changed, mut has_begun) = (false, false);
         while let Some(part) = self.next_part()? {
-            let marked = mark(&part);
+            let marked = mark(&part)?;
             let rewritten =
                 (marked != part.text()).then(|| part.prose.rewrite(&part.source, &marked));
             has_changed |= rewritten.is_some();
@@ -100,17 +109,17 @@ impl<'a> Document<'a> {
                 Body::Word(package) => package.replace_story(rewritten),
                 Body::Text(stream) => {
                     if !std::mem::replace(&mut has_begun, true) {
-                        out.begin(&stream.input).map_err(Unwritable)?;
+                        out.begin(&stream.input).map_err(unwritable)?;
                     }
-                    out.write(&rewritten.unwrap_or(part.source)).map_err(Unwritable)?;
-                    out.get_mut().flush().map_err(Unwritable)?;
+                    out.write(&rewritten.unwrap_or(part.source)).map_err(unwritable)?;
+                    out.get_mut().flush().map_err(unwritable)?;
                 }
             }
         }
         if let Body::Word(package) = self.body {
             let bytes =
                 package.into_bytes().map_err(|fault| unreadable(&self.name, None, fault))?;
-            out.get_mut().write_all(&bytes).map_err(Unwritable)?;
+            out.get_mut().write_all(&bytes).map_err(unwritable)?;
         }
         Ok(has_changed)
     }

@@ -23,4 +23,5 @@ mod prose;
 pub use document::{Document, LARGEST};
 pub use error::Error;
 pub use format::{Format, Layout};
+pub use formats::column_names;
 pub use part::{Part, Place};

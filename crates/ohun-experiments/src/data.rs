@@ -1,12 +1,12 @@
 //! Reads a recipe's texts.
 
-use std::ops::Range;
 use std::path::Path;
 
-use ohun::text::{Overlap, Strip, read_lines};
+use ohun::text::{Overlap, Strip};
 use ohun::train::{Role, Source};
-use ohun_corpus::{Format, TaggedFile, TaggedText};
+use ohun_corpus::TaggedText;
 
+use crate::content::{Content, Reading};
 use crate::error::Error;
 use crate::recipe::Recipe;
 use crate::run::Progress;
@@ -16,11 +16,6 @@ pub(crate) struct Text {
     pub set: String,
     pub source: Source,
     pub content: Content,
-}
-
-pub(crate) enum Content {
-    Lines(Vec<String>),
-    Tagged(Vec<TaggedText>),
 }
 
 impl Text {
@@ -47,44 +42,6 @@ impl Text {
     }
 }
 
-impl Content {
-    fn len(&self) -> usize {
-        match self {
-            Self::Lines(lines) => lines.len(),
-            Self::Tagged(texts) => texts[0].sentences.len(),
-        }
-    }
-
-    fn sentences(&self) -> Vec<String> {
-        match self {
-            Self::Lines(lines) => lines.clone(),
-            Self::Tagged(texts) => texts[0].sentences.iter().map(|s| s.tokens.join(" ")).collect(),
-        }
-    }
-
-    fn keep(&mut self, places: Range<usize>) {
-        fn keep<T>(items: &mut Vec<T>, places: &Range<usize>) {
-            items.truncate(places.end);
-            items.drain(..places.start.min(items.len()));
-        }
-        match self {
-            Self::Lines(lines) => keep(lines, &places),
-            Self::Tagged(texts) => texts.iter_mut().for_each(|t| keep(&mut t.sentences, &places)),
-        }
-    }
-
-    fn drop_shared(&mut self, overlap: &Overlap) {
-        match self {
-            Self::Lines(lines) => lines.retain(|line| !overlap.touches(line)),
-            Self::Tagged(texts) => {
-                for text in texts {
-                    text.sentences.retain(|sentence| !overlap.touches(&sentence.tokens.join(" ")));
-                }
-            }
-        }
-    }
-}
-
 /// The texts that belong to any of `sets`.
 pub(crate) fn select<'a>(texts: &'a [Text], sets: &[String]) -> impl Iterator<Item = &'a Text> {
     texts.iter().filter(|text| sets.contains(&text.set))
@@ -103,20 +60,14 @@ pub(crate) fn load(
             if !path.exists() {
                 return Err(Error::MissingData(path));
             }
-            let mut content = if Format::of(&path)? == Format::Text {
-                let strip = |line: String| {
-                    if data.drop_tones {
-                        recipe.orthography.strip(&line, Strip::Tones)
-                    } else {
-                        line
-                    }
-                };
-                Content::Lines(read_lines(&path)?.into_iter().map(strip).collect())
-            } else {
-                let file = TaggedFile::open(&path, &data.labels)?;
-                file.notes.iter().for_each(|note| report(Progress::Skipped(note)));
-                Content::Tagged(file.texts)
-            };
+            let Recipe { orthography, .. } = recipe;
+            let reading =
+                Reading { column: data.column.as_deref(), labels: &data.labels, orthography };
+            let (mut content, notes) = reading.content(&path)?;
+            notes.iter().for_each(|note| report(Progress::Skipped(note)));
+            if let (Content::Lines(lines), true) = (&mut content, data.drop_tones) {
+                lines.iter_mut().for_each(|line| *line = orthography.strip(line, Strip::Tones));
+            }
             if let Some([first, last]) = data.lines {
                 content.keep(first.get() - 1..last.get());
             }

@@ -30,6 +30,12 @@ pub enum Error {
     /// A tagged file could not be read.
     #[error(transparent)]
     Corpus(#[from] ohun_corpus::Error),
+    /// A table could not be read.
+    #[error(transparent)]
+    Table(#[from] ohun_document::Error),
+    /// A pre-trained model could not be loaded, trained or saved.
+    #[error(transparent)]
+    Transformer(#[from] ohun_transformer::Error),
     /// A step was given running text where it needs tags, or the reverse.
     #[error("{name} is not {wanted}")]
     WrongKind {
@@ -49,4 +55,10 @@ pub enum Error {
         /// Why not.
         cause: ohun_score::Error,
     },
+}
+
+impl Error {
+    pub(crate) fn setting(fault: impl Into<String>) -> Self {
+        ohun::Error::Setting(fault.into()).into()
+    }
 }

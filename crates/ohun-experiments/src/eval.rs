@@ -1,18 +1,24 @@
-//! Scores a model on test text under conditions.
+//! Scores a system on test text under conditions.
 
-use std::fmt;
-use std::fs;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use ohun::text::{Orthography, Sentence, Task};
-use ohun::{Model, Restorer, Tagger};
+use ohun::Tagger;
+use ohun::text::{Sentence, Task};
 use ohun_corpus::{TaggedText, write_conll};
-use ohun_score::{MarkScores, TagScores, score_marks, score_tags};
-use serde::Serialize;
+use ohun_score::{Resampling, score_marks, score_tags};
+use serde_json::json;
 
 use crate::conditions::Condition;
 use crate::error::Error;
+use crate::files::write;
+use crate::outcome::{Outcome, Scores};
+use crate::restoring::Answers;
+use crate::system::System;
+
+const RESAMPLINGS: usize = 1000;
 
 /// A reference.
 #[derive(Clone, Copy, Debug)]
@@ -23,162 +29,181 @@ pub enum Test<'a> {
     Tagged(&'a TaggedText),
 }
 
-/// What is scored.
-#[derive(Clone, Copy, Debug)]
-pub enum System<'a> {
-    /// The restorer or a tagger of a model file.
-    Model(&'a Model),
-    /// Any tagger, with the orthography that says how its text is retyped.
-    Tagger(&'a Tagger, &'a Orthography),
-}
-
-impl System<'_> {
-    /// The orthography of its language.
-    pub fn orthography(&self) -> &Orthography {
-        match self {
-            Self::Model(model) => model.orthography(),
-            Self::Tagger(_, orthography) => orthography,
-        }
-    }
-}
-
-/// One model, to be scored.
-#[derive(Clone, Copy, Debug)]
+/// One system, to be scored.
+#[derive(Clone, Copy)]
 pub struct Evaluation<'a> {
-    /// The model.
-    pub system: System<'a>,
+    /// The system.
+    pub system: &'a System,
     /// What tables call it.
     pub name: &'a str,
     /// The folder under which its predictions are saved.
     pub out: &'a Path,
-    /// Decides the conditions that involve chance.
+    /// Decides the conditions that involve chance, and the intervals.
     pub seed: u64,
+    /// If given, only this many of a test's sentences are used, at even steps from the first.
+    pub sample: Option<NonZeroUsize>,
 }
 
-/// How one model did on one test text under one condition.
-#[derive(Clone, Debug, Serialize)]
-pub struct Outcome {
-    /// The model's name.
-    pub model: String,
-    /// The test text's name.
-    pub test: String,
-    /// `restore`, `ner` or `pos`.
-    pub task: String,
-    /// How the text was typed.
-    pub condition: Condition,
-    /// The scores.
-    pub scores: Scores,
-    /// The file that holds the model's output.
-    pub predictions: PathBuf,
+/// One test under one condition.
+struct Trial<'a> {
+    evaluation: Evaluation<'a>,
+    test: &'a str,
+    condition: Condition,
+    rng: Rng,
 }
-
-/// The scores of a restorer or of a tagger.
-#[derive(Clone, Debug, Serialize)]
-#[serde(untagged)]
-pub enum Scores {
-    /// Those of restored text.
-    Marks(MarkScores),
-    /// Those of tags.
-    Tags(TagScores),
-}
-
-/// Outcomes, which print as one table.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Outcomes(pub Vec<Outcome>);
 
 impl Evaluation<'_> {
-    /// Scores the model on `test`, which tables call `name`, and saves its output.
-    pub fn run(&self, name: &str, test: Test<'_>, condition: Condition) -> Result<Outcome, Error> {
-        let mut rng = Rng::with_seed(self.seed);
-        let unscorable = |cause| Error::Score { name: name.to_owned(), cause };
-        let (task, scores, output) = match test {
-            Test::Marked(lines) => {
-                let (gold, output) = self.restore(lines, condition, &mut rng)?;
-                let scores = score_marks(
-                    self.system.orthography(),
-                    &gold,
-                    &output.lines().collect::<Vec<_>>(),
-                );
-                (
-                    "restore".to_owned(),
-                    Scores::Marks(scores.map_err(unscorable)?),
-                    output.into_bytes(),
-                )
-            }
-            Test::Tagged(text) => {
-                let (gold, output) = self.tag(text, condition, &mut rng)?;
-                let scores = score_tags(&gold, &output, text.task.into()).map_err(unscorable)?;
-                (text.task.to_string(), Scores::Tags(scores), as_conll(&gold, &output))
-            }
-        };
-        let flat = |path: &str| {
-            path.replace(['/', '\\', ':'], "-").trim_start_matches(['.', '-']).to_owned()
-        };
-        let file = format!("{}.{task}.{condition}.txt", flat(name));
-        let predictions = self.out.join("predictions").join(flat(self.name)).join(file);
-        write(&predictions, &output)?;
-        Ok(Outcome {
-            model: self.name.to_owned(),
-            test: name.to_owned(),
-            task,
-            condition,
-            scores,
-            predictions,
-        })
-    }
-
-    /// The reference lines, and the restored text.
-    fn restore(
+    /// Scores the system on `test`, which tables call `name`, and saves its output. A language model
+    /// has two outcomes, raw and guarded.
+    pub fn run(
         &self,
-        lines: &[String],
+        name: &str,
+        test: Test<'_>,
         condition: Condition,
-        rng: &mut Rng,
-    ) -> Result<(Vec<String>, String), Error> {
-        let System::Model(model) = self.system else { return Err(self.cannot("restore marks")) };
+    ) -> Result<Vec<Outcome>, Error> {
+        let mut trial =
+            Trial { evaluation: *self, test: name, condition, rng: Rng::with_seed(self.seed) };
+        match test {
+            Test::Marked(lines) => trial.restore(lines),
+            Test::Tagged(text) => Ok(vec![trial.tag(text)?]),
+        }
+    }
+}
+
+impl Trial<'_> {
+    fn restore(&mut self, lines: &[String]) -> Result<Vec<Outcome>, Error> {
+        let (Evaluation { system, name, .. }, condition) = (self.evaluation, self.condition);
+        let orthography = system.orthography();
         // A restorer has nothing to do unless marks are missing too.
-        let typing = if matches!(condition, Condition::CodeSwitch | Condition::LowerCase) {
-            Condition::Stripped
-        } else {
-            condition
-        };
-        let (mut gold, mut input) = (Vec::new(), String::new());
-        for line in lines {
-            let words = condition.reference(&Sentence::untagged(line, 0), Task::Ner, rng).tokens;
-            let typed: Vec<_> = words
-                .iter()
-                .map(|word| typing.retype(self.system.orthography(), word, rng))
-                .collect();
-            input.extend([&typed.join(" "), "\n"]);
+        let is_stripped_too = matches!(condition, Condition::CodeSwitch | Condition::LowerCase);
+        let typing = if is_stripped_too { Condition::Stripped } else { condition };
+        let (chosen, mut gold, mut input) =
+            (self.choose(lines, |line| line.trim().is_empty()), Vec::new(), Vec::new());
+        for &line in &chosen {
+            let words = condition
+                .reference(&Sentence::untagged(&lines[line], 0), Task::Ner, &mut self.rng)
+                .tokens;
+            let typed = words.iter().map(|word| typing.retype(orthography, word, &mut self.rng));
+            input.push(Vec::from_iter(typed).join(" "));
             gold.push(words.join(" "));
         }
-        Ok((gold, Restorer::new(model)?.restore(&input)))
+        // Nothing is paid for on a test that cannot be scored.
+        if !gold.iter().any(|line| line.contains(char::is_alphabetic)) {
+            return Err(self.unscorable(ohun_score::Error::NoWords));
+        }
+
+        let all: Vec<_> = match system {
+            System::Language(model, guard) => {
+                Answers::of_language_model(model, guard, &input)?.into()
+            }
+            System::Saved(_, _) if condition != Condition::Stripped => {
+                return Err(Error::setting(format!(
+                    "{name} can only be scored as the answer to stripped text"
+                )));
+            }
+            System::Saved(saved, guard) => {
+                ohun_score::check_pairing(lines, saved)
+                    .map_err(|cause| Error::Score { name: name.to_owned(), cause })?;
+                let saved = chosen.iter().map(|&line| saved.get(line).map_or("", String::as_str));
+                Answers::of_saved(saved, guard, &input)?.into()
+            }
+            _ => vec![Answers::of_restorer(&system.restorer()?, &input)?],
+        };
+        let words = input.iter().map(|line| line.split_whitespace().count()).sum();
+        let outcome = |Answers { lines, time, replies, said }| {
+            let scores =
+                score_marks(orthography, &gold, &lines).map_err(|cause| self.unscorable(cause))?;
+            let scores = Scores::Marks { intervals: scores.intervals(self.resampling()), scores };
+            let kind = replies.map_or(String::new(), |replies| format!("{}.", replies.output));
+            let predictions =
+                self.save("restore", &(kind + "txt"), (lines.join("\n") + "\n").as_bytes())?;
+            if !said.is_empty() {
+                let rows = input.iter().zip(said).map(|(input, replies)| {
+                    json!({"input": input, "replies": replies}).to_string() + "\n"
+                });
+                self.save("restore", "replies.jsonl", String::from_iter(rows).as_bytes())?;
+            }
+            Ok(Outcome { replies, ..self.outcome("restore", scores, (words, time), predictions) })
+        };
+        all.into_iter().map(outcome).collect()
     }
 
-    /// The reference as it was typed, and the tagger's version of it.
-    fn tag(
-        &self,
-        text: &TaggedText,
-        condition: Condition,
-        rng: &mut Rng,
-    ) -> Result<(Vec<Sentence>, Vec<Sentence>), Error> {
-        let mut gold = Vec::new();
-        for sentence in &text.sentences {
-            let mut sentence = condition.reference(sentence, text.task, rng);
+    fn tag(&mut self, TaggedText { task, sentences }: &TaggedText) -> Result<Outcome, Error> {
+        let (Evaluation { system, name, .. }, mut gold) = (self.evaluation, Vec::new());
+        for at in self.choose(sentences, |_| false) {
+            let mut sentence = self.condition.reference(&sentences[at], *task, &mut self.rng);
             for token in &mut sentence.tokens {
-                *token = condition.retype(self.system.orthography(), token, rng);
+                *token = self.condition.retype(system.orthography(), token, &mut self.rng);
             }
             gold.push(sentence);
         }
-        let output = match self.system {
-            System::Model(model) => Tagger::for_task(model, text.task)?.retag(text.task, &gold),
-            System::Tagger(tagger, _) => tagger.retag(text.task, &gold),
+        let tagger = match system {
+            System::Model(model) => Some(Tagger::for_task(model, *task)?),
+            System::Tagger(tagger, _) => Some(tagger.clone()),
+            System::Language(..) | System::Saved(..) => None,
         };
-        Ok((gold, output.ok_or_else(|| self.cannot(&format!("tag {}", text.task)))?))
+        let start = Instant::now();
+        let output = tagger.and_then(|tagger| tagger.retag(*task, &gold));
+        let work = (gold.iter().map(|sentence| sentence.tokens.len()).sum(), Some(start.elapsed()));
+        let output = output.ok_or_else(|| Error::setting(format!("{name} cannot tag {task}")))?;
+
+        let scores =
+            score_tags(&gold, &output, (*task).into()).map_err(|cause| self.unscorable(cause))?;
+        let scores = Scores::Tags { intervals: scores.intervals(self.resampling()), scores };
+        let predictions = self.save(&task.to_string(), "txt", &as_conll(&gold, &output))?;
+        Ok(self.outcome(&task.to_string(), scores, work, predictions))
     }
 
-    fn cannot(&self, what: &str) -> Error {
-        ohun::Error::Setting(format!("{} cannot {what}", self.name)).into()
+    /// The places of the sentences that are used.
+    fn choose<T>(&self, sentences: &[T], is_blank: impl Fn(&T) -> bool) -> Vec<usize> {
+        let Some(sample) = self.evaluation.sample else { return (0..sentences.len()).collect() };
+        spread((0..sentences.len()).filter(|&at| !is_blank(&sentences[at])).collect(), sample)
     }
+
+    fn outcome(
+        &self,
+        task: &str,
+        scores: Scores,
+        (words, time): (usize, Option<Duration>),
+        predictions: PathBuf,
+    ) -> Outcome {
+        Outcome {
+            model: self.evaluation.name.to_owned(),
+            test: self.test.to_owned(),
+            task: task.to_owned(),
+            condition: self.condition,
+            words_per_second: time.map(|time| words as f64 / time.as_secs_f64()),
+            replies: None,
+            scores,
+            predictions,
+        }
+    }
+
+    fn save(&self, task: &str, ending: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
+        let flat = |path: &str| {
+            path.replace(['/', '\\', ':'], "-").trim_start_matches(['.', '-']).to_owned()
+        };
+        let file = format!("{}.{task}.{}.{ending}", flat(self.test), self.condition);
+        let path =
+            self.evaluation.out.join("predictions").join(flat(self.evaluation.name)).join(file);
+        write(&path, bytes).map(|()| path)
+    }
+
+    fn resampling(&self) -> Resampling {
+        Resampling { samples: RESAMPLINGS, seed: self.evaluation.seed }
+    }
+
+    fn unscorable(&self, cause: ohun_score::Error) -> Error {
+        Error::Score { name: self.test.to_owned(), cause }
+    }
+}
+
+/// At most `count` of `items`, at even steps from the first.
+pub(crate) fn spread<T>(items: Vec<T>, count: NonZeroUsize) -> Vec<T> {
+    let (all, count) = (items.len(), count.get().min(items.len()));
+    let mut places = (0..count).map(|nth| nth * all / count).peekable();
+    let kept = items.into_iter().enumerate().filter(|(at, _)| places.next_if_eq(at).is_some());
+    kept.map(|(_, item)| item).collect()
 }
 
 /// Each token with its right tag and then the tagger's.
@@ -190,50 +215,4 @@ fn as_conll(gold: &[Sentence], output: &[Sentence]) -> Vec<u8> {
         write_conll(&gold.tokens, &columns, &mut bytes).expect("a vector takes any bytes");
     }
     bytes
-}
-
-fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-    let written = folder.and_then(|()| ohun_store::write_atomically(path, bytes));
-    written.map_err(|cause| Error::Write { path: path.to_owned(), cause })
-}
-
-impl Outcome {
-    /// The name and the value of the figure that the task is usually judged by.
-    pub fn headline(&self) -> (&'static str, f64) {
-        match &self.scores {
-            Scores::Marks(scores) if scores.vowelling.is_some() => ("der", scores.der),
-            Scores::Marks(scores) => ("word_accuracy", scores.word_accuracy),
-            Scores::Tags(scores) if scores.mode == Task::Pos.into() => {
-                ("accuracy", scores.accuracy)
-            }
-            Scores::Tags(scores) => ("f1", scores.micro.f1),
-        }
-    }
-}
-
-impl Outcomes {
-    /// Writes the outcomes to `scores.json` in the folder `out`.
-    pub fn save(&self, out: &Path) -> Result<(), Error> {
-        let json = serde_json::to_vec_pretty(self)
-            .map_err(|cause| Error::Write { path: out.to_owned(), cause: cause.into() })?;
-        write(&out.join("scores.json"), &json)
-    }
-}
-
-impl fmt::Display for Outcomes {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width =
-            self.0.iter().map(|outcome| outcome.model.chars().count()).max().unwrap_or(0).max(5);
-        write!(f, "{:width$}  Task     Condition    Metric          Score  Test", "Model")?;
-        for outcome @ Outcome { model, test, task, condition, .. } in &self.0 {
-            let (metric, value) = outcome.headline();
-            write!(
-                f,
-                "\n{model:width$}  {task:<9}{condition:<13}{metric:<14}{:>7.2}  {test}",
-                100.0 * value
-            )?;
-        }
-        Ok(())
-    }
 }

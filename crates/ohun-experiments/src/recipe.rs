@@ -44,6 +44,8 @@ pub(crate) struct Data {
     pub drop_tones: bool,
     #[serde(default)]
     pub labels: Vec<String>,
+    /// The column of a table of running text.
+    pub column: Option<String>,
     pub weight: Option<f32>,
     pub makers: Option<String>,
     pub licence: Option<String>,

@@ -13,10 +13,13 @@ use ohun_corpus::Note;
 use rayon::prelude::*;
 
 use crate::conditions::Condition;
-use crate::data::{self, Content, Text, select};
+use crate::content::Content;
+use crate::data::{self, Text, select};
 use crate::error::Error;
-use crate::eval::{Evaluation, Outcomes, System, Test};
+use crate::eval::Evaluation;
+use crate::outcome::Outcomes;
 use crate::recipe::{Recipe, Respell, Restore, Score, Step, Train, TrainTagger};
+use crate::system::System;
 
 /// News from a run.
 #[derive(Clone, Copy, Debug)]
@@ -178,23 +181,21 @@ impl Run<'_> {
     fn score(&mut self, step: &Score) -> Result<(), Error> {
         let mut model = self.models[&step.model].clone();
         let evaluation = Evaluation {
-            system: System::Model(&self.models[&step.model]),
+            system: &System::Model(Box::new(model.clone())),
+            sample: None,
             name: &step.model,
             out: self.out,
             seed: 1,
         };
         for Text { source, content, .. } in select(&self.texts, &step.test) {
             (self.report)(Progress::Reading(&source.name));
-            let (tests, usual): (Vec<_>, &[_]) = match content {
-                Content::Lines(lines) => (vec![Test::Marked(lines)], &[Condition::Stripped]),
-                Content::Tagged(texts) => (
-                    texts.iter().map(Test::Tagged).collect(),
-                    &[Condition::Clean, Condition::Stripped],
-                ),
+            let usual: &[_] = match content {
+                Content::Lines(_) => &[Condition::Stripped],
+                Content::Tagged(_) => &[Condition::Clean, Condition::Stripped],
             };
-            for test in tests {
+            for test in content.tests() {
                 for &condition in step.conditions.as_deref().unwrap_or(usual) {
-                    let outcome = evaluation.run(&source.name, test, condition)?;
+                    let outcome = evaluation.run(&source.name, test, condition)?.remove(0);
                     let (metric, value) = outcome.headline();
                     model.card_mut().scores.push(ohun::Score {
                         task: outcome.task.clone(),

@@ -16,9 +16,9 @@ mod tags;
 mod vowelling;
 
 pub use agreement::{Agreement, agreement};
-pub use marks::score_marks;
+pub use marks::{check_pairing, score_marks};
 pub use report::{MarkScores, SyllableErrors};
-pub use significance::{Comparison, Intervals, Resampling};
+pub use significance::{Comparison, Intervals, MarkIntervals, Resampling};
 pub use tags::{Mode, Rates, TagScores, check_alignment, score_tags};
 pub use vowelling::{Variant, Vowelling};
 

@@ -20,12 +20,7 @@ pub fn score_marks(
     gold: &[impl AsRef<str>],
     output: &[impl AsRef<str>],
 ) -> Result<MarkScores, Error> {
-    let paired = gold.len().min(output.len());
-    let mut surplus =
-        gold[paired..].iter().map(AsRef::as_ref).chain(output[paired..].iter().map(AsRef::as_ref));
-    if surplus.any(|line| !line.trim().is_empty()) {
-        return Err(Error::LineCounts { gold: gold.len(), output: output.len() });
-    }
+    check_pairing(gold, output)?;
     let mut tally = Tally::default();
     for (gold, output) in gold.iter().zip(output) {
         let normalize = |line: &str| orthography.normalize(line);
@@ -40,24 +35,37 @@ pub fn score_marks(
         errors: rate.errors,
     });
     let vowelling = orthography.has_vowel_marks().then(|| tally.vowelling.scores());
+    let [edit_wer, cer, hallucination_wer] = Rate::of_lines(tally.edits.iter().copied());
     Ok(MarkScores {
-        lines: paired,
+        lines: tally.edits.len(),
         words: tally.words.total,
         word_accuracy: 1.0 - tally.words.fraction(),
-        wer: vowelling.as_ref().map_or(tally.word_edits.fraction(), |v| v.variants[0].wer),
-        edit_wer: tally.word_edits.fraction(),
-        cer: tally.character_edits.fraction(),
+        wer: vowelling.as_ref().map_or(edit_wer, |v| v.variants[0].wer),
+        edit_wer,
+        cer,
         der: tally.letters.fraction(),
-        hallucination_wer: tally.bare_word_edits.fraction(),
+        hallucination_wer,
         tone_error_rate: tally.tones.fraction(),
         dot_error_rate: tally.dots.fraction(),
         altered_lines: tally.altered_lines,
         by_syllables: by_syllables.collect(),
         vowelling,
+        edits: tally.edits,
     })
 }
 
-#[derive(Clone, Copy, Default)]
+/// Checks that two texts have as many lines, blank ones at the end aside.
+pub fn check_pairing(gold: &[impl AsRef<str>], output: &[impl AsRef<str>]) -> Result<(), Error> {
+    let paired = gold.len().min(output.len());
+    let mut surplus =
+        gold[paired..].iter().map(AsRef::as_ref).chain(output[paired..].iter().map(AsRef::as_ref));
+    if surplus.any(|line| !line.trim().is_empty()) {
+        return Err(Error::LineCounts { gold: gold.len(), output: output.len() });
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Rate {
     errors: usize,
     total: usize,
@@ -69,9 +77,15 @@ impl Rate {
         self.total += 1;
     }
 
-    fn add_edits<T: PartialEq>(&mut self, [gold, output]: [Vec<T>; 2]) {
-        self.errors += edit_distance(&gold, &output);
-        self.total += gold.len();
+    fn of_edits<T: PartialEq>([gold, output]: [Vec<T>; 2]) -> Self {
+        Self { errors: edit_distance(&gold, &output), total: gold.len() }
+    }
+
+    /// WER, CER and hallucination WER over some lines, given the edits of each.
+    pub fn of_lines(lines: impl Iterator<Item = [Self; 3]>) -> [f64; 3] {
+        let add = |a: Self, b: Self| Self { errors: a.errors + b.errors, total: a.total + b.total };
+        let sums = lines.fold([Self::default(); 3], |a, b| [0, 1, 2].map(|n| add(a[n], b[n])));
+        sums.map(Self::fraction)
     }
 
     pub fn fraction(self) -> f64 {
@@ -82,9 +96,8 @@ impl Rate {
 #[derive(Default)]
 struct Tally {
     words: Rate,
-    word_edits: Rate,
-    character_edits: Rate,
-    bare_word_edits: Rate,
+    /// For each line, the edits of its words, of its characters and of its bare words.
+    edits: Vec<[Rate; 3]>,
     letters: Rate,
     tones: Rate,
     dots: Rate,
@@ -98,9 +111,11 @@ impl Tally {
         let lines = [gold, output];
         let bare = lines.map(|line| orthography.strip(line, Strip::Plain));
         let bare = bare.each_ref().map(String::as_str);
-        self.word_edits.add_edits(lines.map(|line| line.split_whitespace().collect()));
-        self.bare_word_edits.add_edits(bare.map(|line| line.split_whitespace().collect()));
-        self.character_edits.add_edits(lines.map(|line| line.trim().nfd().collect()));
+        self.edits.push([
+            Rate::of_edits(lines.map(|line| line.split_whitespace().collect())),
+            Rate::of_edits(lines.map(|line| line.trim().nfd().collect())),
+            Rate::of_edits(bare.map(|line| line.split_whitespace().collect())),
+        ]);
         let words = |line| words(orthography, line);
         self.altered_lines += usize::from(words(bare[0]) != words(bare[1]));
 

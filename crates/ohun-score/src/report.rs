@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::marks::MOST_SYLLABLES;
+use crate::marks::{MOST_SYLLABLES, Rate};
 use crate::vowelling::Vowelling;
 
 /// How well marks were restored. Rates are fractions of 1.
@@ -39,6 +39,8 @@ pub struct MarkScores {
     /// Where vowels are marks, the other ways to count DER and WER.
     #[serde(flatten)]
     pub vowelling: Option<Vowelling>,
+    #[serde(skip)]
+    pub(crate) edits: Vec<[Rate; 3]>,
 }
 
 /// The errors among the words of one length.

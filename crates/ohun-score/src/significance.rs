@@ -5,6 +5,8 @@ use std::fmt;
 use fastrand::Rng;
 use serde::Serialize;
 
+use crate::marks::Rate;
+use crate::report::MarkScores;
 use crate::tags::{Counts, Rates, TagScores};
 
 /// How much to resample.
@@ -28,6 +30,17 @@ pub struct Intervals {
     pub f1: [f64; 2],
 }
 
+/// 95% percentile bootstrap intervals of the rates of edits in restored text.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct MarkIntervals {
+    /// The bounds of WER by edits.
+    pub edit_wer: [f64; 2],
+    /// The bounds of CER.
+    pub cer: [f64; 2],
+    /// The bounds of hallucination WER.
+    pub hallucination_wer: [f64; 2],
+}
+
 /// Whether two systems differ on one reference. All p-values are two-sided.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Comparison {
@@ -43,6 +56,31 @@ pub struct Comparison {
     pub mcnemar_p: f64,
     /// The tokens that only the first system, and only the second, tags rightly.
     pub only_right: [usize; 2],
+}
+
+impl MarkScores {
+    /// How much these scores depend on the choice of lines.
+    pub fn intervals(&self, resampling: Resampling) -> MarkIntervals {
+        let samples = resampling
+            .draw(self.edits.len(), |drawn| Rate::of_lines(drawn.map(|line| self.edits[line])));
+        let [edit_wer, cer, hallucination_wer] =
+            [0, 1, 2].map(|n| interval(samples.iter().map(|rates| rates[n])));
+        MarkIntervals { edit_wer, cer, hallucination_wer }
+    }
+}
+
+impl Resampling {
+    /// What `measure` makes of each sample, which is `count` numbers below `count`.
+    fn draw<T>(
+        self,
+        count: usize,
+        measure: impl Fn(&mut dyn Iterator<Item = usize>) -> T,
+    ) -> Vec<T> {
+        let mut rng = Rng::with_seed(self.seed);
+        (0..self.samples.max(1))
+            .map(|_| measure(&mut (0..count).map(|_| rng.usize(..count))))
+            .collect()
+    }
 }
 
 impl TagScores {
@@ -92,12 +130,9 @@ impl TagScores {
 
 /// Each system's rates on each sample of sentences.
 fn bootstrap<const N: usize>(systems: [&TagScores; N], resampling: Resampling) -> Vec<[Rates; N]> {
-    let (mut rng, sentences) = (Rng::with_seed(resampling.seed), systems[0].sentences.len());
-    let sample = |_| {
-        let drawn = (0..sentences).map(|_| rng.usize(..sentences));
+    resampling.draw(systems[0].sentences.len(), |drawn| {
         total(drawn.map(|sentence| systems.map(|system| system.sentences[sentence])))
-    };
-    (0..resampling.samples.max(1)).map(sample).collect()
+    })
 }
 
 fn total<const N: usize>(sentences: impl Iterator<Item = [Counts; N]>) -> [Rates; N] {

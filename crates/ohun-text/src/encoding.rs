@@ -61,13 +61,25 @@ impl<W: Write> TextWriter<W> {
     /// Writes what `rewrite` makes of each run of windows in `input`, as soon as it arrives.
     pub fn copy(
         &mut self,
-        mut input: TextReader<'_>,
+        input: TextReader<'_>,
         mut rewrite: impl FnMut(&[Window]) -> Vec<String>,
     ) -> Result<(), Error> {
+        self.try_copy(input, |windows| Ok(rewrite(windows)))
+    }
+
+    /// Like [`copy`](Self::copy), where `rewrite` can fail.
+    pub fn try_copy<E: From<Error>>(
+        &mut self,
+        mut input: TextReader<'_>,
+        mut rewrite: impl FnMut(&[Window]) -> Result<Vec<String>, E>,
+    ) -> Result<(), E> {
         let mut windows = input.next_windows()?;
         self.begin(&input).map_err(Error::Write)?;
         while let Some(arrived) = windows {
-            rewrite(&arrived).iter().try_for_each(|text| self.write(text)).map_err(Error::Write)?;
+            rewrite(&arrived)?
+                .iter()
+                .try_for_each(|text| self.write(text))
+                .map_err(Error::Write)?;
             self.out.flush().map_err(Error::Write)?;
             drop(arrived);
             windows = input.next_windows()?;

@@ -1,5 +1,5 @@
 //! Prints a model's sub-word ids and logits for each line of standard input, as JSON Lines.
-//! `benchmarks/encoders.py` compares them with Python's.
+//! The benchmarks compare them with Python's. A `restorer` takes Yorùbá text, a tab and an answer.
 //!
 //! ```sh
 //! echo 'Ada flew to Lagos' | cargo run --release --example logits tagger hf:dslim/bert-base-NER
@@ -9,19 +9,27 @@
 use std::error::Error;
 use std::io;
 
-use ohun_transformer::{Options, Source, Transformer, read_masked_lm};
+use ohun_transformer::{Generation, LanguageModel, Options, Source, Transformer, read_masked_lm};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let [_, head, name] = &std::env::args().collect::<Vec<_>>()[..] else {
-        return Err("usage: logits tagger|masked-lm MODEL".into());
+        return Err("usage: logits tagger|masked-lm|restorer MODEL".into());
     };
     let (source, text) = (Source::new(name), io::read_to_string(io::stdin())?);
     let sentences: Vec<Vec<_>> = text.lines().map(|line| line.split(' ').collect()).collect();
-    let readings = if head == "masked-lm" {
-        read_masked_lm(&source, &sentences)?
-    } else {
-        let model = Transformer::open(&source, Options { as_typed: true, ..Options::default() })?;
-        sentences.iter().map(|words| model.read(words)).collect::<Result<_, _>>()?
+    let readings = match head.as_str() {
+        "masked-lm" => read_masked_lm(&source, &sentences)?,
+        "restorer" => {
+            let yoruba = ohun::text::Orthography::builtin("yor")?;
+            let model = LanguageModel::open(&source, &yoruba, Generation::default())?;
+            let pairs = text.lines().filter_map(|line| line.split_once('\t'));
+            pairs.map(|(text, answer)| model.read(text, answer)).collect::<Result<_, _>>()?
+        }
+        _ => {
+            let model =
+                Transformer::open(&source, Options { as_typed: true, ..Options::default() })?;
+            sentences.iter().map(|words| model.read(words)).collect::<Result<_, _>>()?
+        }
     };
     for reading in readings {
         println!("{}", serde_json::to_string(&reading)?);

@@ -25,6 +25,18 @@ pub enum Error {
         /// What is wrong with it.
         fault: String,
     },
+    /// A model would not fit in the memory that is free.
+    #[error("{name} needs about {:.1} GB of memory, and {:.1} GB are free; {advice}", *needed as f64 / 1e9, *free as f64 / 1e9)]
+    TooLarge {
+        /// The model.
+        name: String,
+        /// The bytes that it needs.
+        needed: u64,
+        /// The bytes that are free.
+        free: u64,
+        /// What to do.
+        advice: &'static str,
+    },
     /// A result could not be written.
     #[error("cannot write {path}: {cause}")]
     Write {

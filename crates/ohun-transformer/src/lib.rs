@@ -1,4 +1,4 @@
-//! Hugging Face encoders as ohun taggers: BERT, DistilBERT, RoBERTa and XLM-R.
+//! Hugging Face models in ohun. BERT, DistilBERT, RoBERTa and XLM-R are taggers.
 //!
 //! ```no_run
 //! use ohun_transformer::{Options, Source, Transformer};
@@ -12,6 +12,9 @@
 //! [`fine_tune`] makes a tagger from one encoder or two, whole or by LoRA, and [`pretrain`] makes
 //! an encoder from running text. Both write folders that Python's `transformers` or PEFT loads.
 //!
+//! A [`LanguageModel`] is a Llama, Qwen2, Gemma, Phi-3 or T5 that restores marks, as the rewriter of
+//! a [`Restorer`](ohun::Restorer). [`tune_restorer`] trains a LoRA adapter for one.
+//!
 //! # Features
 //!
 //! - `cuda`: [`Device::Cuda`].
@@ -19,6 +22,7 @@
 mod checkpoint;
 mod engine;
 mod error;
+mod language;
 mod model;
 mod network;
 mod output;
@@ -27,8 +31,13 @@ mod transformer;
 
 pub use checkpoint::{Lora, Source};
 pub use error::Error;
+pub use language::{Generation, LanguageModel};
 pub use model::Merge;
 pub use ohun::train::Device;
+pub use ohun_neural::train::ops::Precision;
 pub use output::Output;
-pub use train::{Pretraining, Settings, Sizes, Start, Tuning, Weighting, fine_tune, pretrain};
+pub use train::{
+    Lessons, Pretraining, Settings, Sizes, Start, Tuning, Weighting, fine_tune, pretrain,
+    tune_restorer,
+};
 pub use transformer::{Options, Reading, Transformer, merge_adapter, read_masked_lm};

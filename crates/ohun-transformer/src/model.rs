@@ -11,7 +11,9 @@ use ohun::engine::Cutting;
 use ohun::text::{Orthography, Task};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::checkpoint::{Adapter, Checkpoint, Files, Source, Stored, Tensors, write_tensors};
+use crate::checkpoint::{
+    Adapter, Checkpoint, Files, Purpose, Source, Stored, Tensors, write_tensors,
+};
 use crate::error::{Error, Result};
 use crate::network::{Holding, Loader, Loaders, TagNetwork, WordTable};
 use crate::output::write_json;
@@ -177,11 +179,12 @@ impl Model {
                     &heads[0].labels,
                     *as_typed,
                 )?;
-                if let Holding::Adapted(lora) = loader.holding {
+                if let Holding::Adapted(lora, _) = loader.holding {
                     return lora.save(
                         &folder,
                         &checkpoint.source,
-                        checkpoint.config.family,
+                        Purpose::Tagging,
+                        &checkpoint.config.family.attention,
                         loader.learnt()?,
                     );
                 }
@@ -201,14 +204,14 @@ fn all_tensors(
 ) -> Result<BTreeMap<String, Tensor>> {
     let (mut learnt, mut frozen) = (loader.learnt()?, checkpoint.tensors.clone());
     match loader.holding {
-        Holding::Adapted(lora) => {
+        Holding::Adapted(lora, _) => {
             let factors =
                 std::mem::take(&mut learnt).into_iter().map(|(n, t)| (n, Stored::Held(t)));
             Adapter { scale: lora.scale(), tensors: Tensors(factors.collect()) }
                 .merge(&mut frozen)?;
         }
         Holding::Trained => learnt.extend([(WordTable::name(&checkpoint.config), words.whole()?)]),
-        Holding::Float | Holding::Int8 => {}
+        Holding::Frozen(_) => {}
     }
     for name in loader.frozen() {
         learnt.insert(name.clone(), frozen.0[&name].whole()?);

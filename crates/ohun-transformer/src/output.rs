@@ -13,13 +13,14 @@ use crate::checkpoint::Source;
 use crate::error::{Error, Result};
 
 /// The names of the files that a run can write. A folder that holds any other is never replaced.
-const OWN_FILES: [&str; 8] = [
+const OWN_FILES: [&str; 9] = [
     "adapter_config.json",
     "adapter_model.safetensors",
     "config.json",
     "heads.safetensors",
     "model.safetensors",
     "ohun.json",
+    "restorer.json",
     "tokenizer.json",
     "tokenizer_config.json",
 ];

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ohun::Tagger;
 use ohun::text::{Orthography, Task};
 use ohun::train::Device;
+use ohun_neural::train::ops::Precision;
 use ohun_neural::train::values;
 
 use crate::checkpoint::{Checkpoint, Files, Source};
@@ -49,10 +50,8 @@ impl Transformer {
     /// Loads a token-classification checkpoint, a LoRA adapter, or a folder that ohun trained.
     pub fn open(source: &Source, options: Options) -> Result<Self> {
         let Options { int8, device, as_typed, language } = options;
-        device.check()?;
-        if int8 && device != Device::Cpu {
-            return Err(Error::setting("int8 runs on the CPU; a GPU computes in bf16"));
-        }
+        let holding = if int8 { Holding::Frozen(Precision::Int8) } else { Holding::FLOAT };
+        holding.check(device)?;
         let mut model = Model::open(source)?;
         let manifest = &mut model.manifest;
         manifest.as_typed |= as_typed;
@@ -63,8 +62,7 @@ impl Transformer {
                     Orthography::find_or_generic(&language).map_err(ohun::Error::from)?;
             }
         }
-        let loaders =
-            Loaders::new(&model, if int8 { Holding::Int8 } else { Holding::Float }, device);
+        let loaders = Loaders::new(&model, holding, device);
         let network = Arc::new(TagNetwork::load(&model, &loaders, &[], 0)?);
         Ok(Self { model: Arc::new(model), network })
     }
@@ -113,7 +111,7 @@ impl fmt::Debug for Transformer {
 pub fn read_masked_lm(source: &Source, sentences: &[Vec<&str>]) -> Result<Vec<Reading>> {
     let Checkpoint { config, tokenizer, tensors, .. } = Checkpoint::open(&Files::open(source)?)?;
     let network =
-        MaskedLm::load(&Loader::new(source, &tensors, Holding::Float, Device::Cpu), &config, 0)?;
+        MaskedLm::load(&Loader::new(source, &tensors, Holding::FLOAT, Device::Cpu), &config, 0)?;
     let read = |words: &Vec<&str>| {
         let cuts: Vec<_> = words.iter().map(|word| tokenizer.cut(word)).collect();
         if !(1..=config.capacity()).contains(&cuts.iter().map(Vec::len).sum()) {
@@ -133,7 +131,7 @@ pub fn merge_adapter(adapter: &Source, output: &Output) -> Result<()> {
     if !model.checkpoints[0].is_adapter {
         return Err(Error::load(adapter, "it is a whole model already, and not an adapter"));
     }
-    let loaders = Loaders::new(&model, Holding::Float, Device::Cpu);
+    let loaders = Loaders::new(&model, Holding::FLOAT, Device::Cpu);
     let network = TagNetwork::load(&model, &loaders, &[], 0)?;
     output.finish(|folder| model.save(folder, &network, &loaders))
 }

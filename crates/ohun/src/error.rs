@@ -62,6 +62,14 @@ pub enum Error {
         /// What is wrong with it.
         fault: String,
     },
+    /// A [`Rewriter`](crate::engine::Rewriter) gave no answer.
+    #[error("{name}: {fault}")]
+    Rewriter {
+        /// The rewriter.
+        name: String,
+        /// What happened, and what to do.
+        fault: String,
+    },
     /// An option or a training setting is out of range.
     #[error("{0}")]
     Setting(String),

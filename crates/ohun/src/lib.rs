@@ -39,6 +39,8 @@ pub mod train;
 pub use error::Error;
 pub use model::{Card, Model, Score, SourceCredit, check_language};
 pub use ohun_text as text;
-pub use restore::{Alternative, Fault, Finding, Options, Pin, Restoration, Restorer, Word};
+pub use restore::{
+    Alternative, Fallbacks, Fault, Finding, Options, Pin, Restoration, Restorer, Word,
+};
 pub use stop::Stop;
 pub use tag::{Entity, Piece, TaggedToken, Tagger, Tagging};

@@ -44,8 +44,8 @@ impl Stop {
     }
 }
 
-/// Abandons this thread's work if that has been asked for.
-pub(crate) fn heed() {
+/// Abandons this thread's work if a [`Stop`] that guards it has asked for that.
+pub fn heed() {
     if CURRENT.with_borrow(|stop| stop.as_ref().is_some_and(|stop| stop.0.load(Ordering::Relaxed)))
     {
         resume_unwind(Box::new(Stopped));

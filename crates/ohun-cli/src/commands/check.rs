@@ -10,6 +10,7 @@ use ohun_document::{Document, Place};
 use serde::Serialize;
 
 use crate::inputs::{Documents, Input, format_parser, settle};
+use crate::language::Language;
 use crate::options::{RestorerOptions, parse_confidence};
 use crate::progress::say;
 use crate::{FINDINGS, files};
@@ -20,6 +21,11 @@ use crate::{FINDINGS, files};
 Example:
   ohun check --lang yor --lexicon house.txt story.docx")]
 pub struct Check {
+    #[command(flatten)]
+    language: Language,
+    /// A model file to use instead of the language's built-in model
+    #[arg(short, long, value_name = "FILE")]
+    model: Option<PathBuf>,
     #[command(flatten)]
     restorer: RestorerOptions,
     /// Marked documents, or folders of them [default: standard input]
@@ -62,7 +68,8 @@ struct Row<'a> {
 
 impl Check {
     pub fn run(self) -> Result<u8> {
-        let restorer = self.restorer.restorer(Options::default())?;
+        let restorer = Restorer::new(&self.language.model(self.model.as_deref())?)?;
+        let restorer = self.restorer.apply(restorer, Options::default())?;
         let inputs = self.documents.find(&self.inputs, self.input_format, None)?;
         let mut findings = 0;
         files::print(|out| {

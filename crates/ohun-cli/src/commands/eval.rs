@@ -1,95 +1,110 @@
 //! `ohun eval`.
 
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ohun::text::read_lines;
-use ohun_corpus::Format;
-use ohun_experiments::{Condition, Evaluation, Outcomes, System, Test};
+use ohun_experiments::{BUILTIN, Condition, Content, Evaluation, Kind, Opening, Outcomes, Reading};
 
 use crate::language::Language;
+use crate::language_models::LanguageModels;
 use crate::options::{TaggedFiles, TaskName};
 use crate::progress::say;
-use crate::transformers::{Loaded, Transformers};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  ohun eval --lang yor test.conll --conditions clean,stripped")]
+#[command(after_help = "Examples:
+  ohun eval --lang yor test.conll --conditions clean,stripped
+  ohun eval --lang yor test.csv --sample 100 -m builtin -m saved:outputs.txt -m my-adapter")]
 pub struct Eval {
     #[command(flatten)]
     language: Language,
-    /// Marked text, to test a restorer, or a tagged file, to test a tagger
+    /// Marked text, to test restorers, or a tagged file, to test taggers. Marked text may be in a
+    /// CSV, TSV, JSON Lines or Parquet file
     test: PathBuf,
-    /// A model to use instead of the language's built-in one: a file, a transformer's folder, or
-    /// hf:NAME. May be repeated
+    /// A system to test: builtin, a model file, a transformer's folder, hf:NAME, chat:NAME@URL, or
+    /// saved:FILE for the replies to each line. May be repeated [default: builtin]
     #[arg(short, long, value_name = "MODEL")]
     model: Vec<PathBuf>,
+    /// The column or field that holds the marked text [default: the only one that has marks]
+    #[arg(long, visible_alias = "field", value_name = "NAME", conflicts_with = "task")]
+    column: Option<String>,
     /// Test only this task of a tagged file
     #[arg(long, value_enum)]
     task: Option<TaskName>,
     /// Any of clean, stripped, code-switch, no-tones, random, lower-case and plain [default: all
-    /// that apply]
+    /// that apply; stripped if a language model or saved outputs are tested]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     conditions: Vec<Condition>,
+    /// Use only this many sentences, at even steps from the first
+    #[arg(long, value_name = "N")]
+    sample: Option<NonZeroUsize>,
     /// The folder for predictions and scores
     #[arg(short, long, value_name = "DIR", default_value = "ohun-eval")]
     out: PathBuf,
-    /// Decides the conditions that involve chance
+    /// Decides the conditions that involve chance, and the intervals
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// Write every score as JSON, in place of the table
     #[arg(long)]
     json: bool,
+    /// Give words to a tagging transformer as they were typed, if it learnt from text whose marks
+    /// were not normalised
+    #[arg(long)]
+    as_typed: bool,
     #[command(flatten)]
     tagged: TaggedFiles,
     #[command(flatten)]
-    transformers: Transformers,
+    language_models: LanguageModels,
 }
 
 impl Eval {
-    pub fn run(self) -> Result<()> {
-        let (lines, file);
-        let tests = if self.task.is_none() && Format::of(&self.test)? == Format::Text {
-            lines = read_lines(&self.test)?;
-            vec![Test::Marked(&lines)]
-        } else {
-            file = self.tagged.open(&self.test)?;
-            match self.task {
-                Some(task) => vec![Test::Tagged(file.task(Some(task.into()))?)],
-                None => file.texts.iter().map(Test::Tagged).collect(),
-            }
-        };
+    pub fn run(mut self) -> Result<()> {
+        self.model.extend(self.model.is_empty().then(|| BUILTIN.into()));
+        let content = self.content()?;
+        let is_for_tags = matches!(content, Content::Tagged(_));
+        let has_replies =
+            !is_for_tags && self.model.iter().any(|name| Kind::of(name) != Kind::File);
+        let opening =
+            Opening { as_typed: self.as_typed, ..self.language_models.opening(&self.language)? };
+        opening.check(&self.model)?;
 
-        let test_name = self.test.file_name().unwrap_or_default().to_string_lossy();
-        let paths = self
-            .model
-            .iter()
-            .map(|path| Some(path.as_path()))
-            .chain(self.model.is_empty().then_some(None));
-        let mut outcomes = Outcomes::default();
-        for path in paths {
-            let (loaded, mut tagger) = (self.transformers.open(&self.language, path)?, None);
-            let system = match &loaded {
-                Loaded::File(model) => System::Model(model),
-                Loaded::Transformer(model) => {
-                    System::Tagger(tagger.insert(model.tagger(None)?), model.orthography())
-                }
+        let Self { seed, sample, ref out, .. } = self;
+        let (test_name, mut outcomes) =
+            (self.test.file_name().unwrap_or_default().to_string_lossy(), Outcomes::default());
+        for name in &self.model {
+            let (name, system) = &opening.open(name, is_for_tags)?;
+            let conditions = match &self.conditions[..] {
+                [] if has_replies => vec![Condition::Stripped],
+                [] => Condition::usual(system.orthography()),
+                given => given.to_vec(),
             };
-            let code = || system.orthography().code().to_owned();
-            let name = path.map_or_else(code, |path| path.display().to_string());
-            let evaluation = Evaluation { system, name: &name, out: &self.out, seed: self.seed };
-            let usual = Condition::usual(system.orthography());
-            for &test in &tests {
-                for &condition in if self.conditions.is_empty() { &usual } else { &self.conditions }
-                {
-                    outcomes.0.push(evaluation.run(&test_name, test, condition)?);
+            for test in content.tests() {
+                for &condition in &conditions {
+                    outcomes.0.extend(
+                        Evaluation { system, name, out, seed, sample }
+                            .run(&test_name, test, condition)?,
+                    );
                 }
             }
+            outcomes.save(out)?;
         }
-        outcomes.save(&self.out)?;
-        say(format!("the predictions and scores are in {}", self.out.display()));
+        say(format!("the predictions and scores are in {}", out.display()));
         let report =
             if self.json { serde_json::to_string(&outcomes)? } else { outcomes.to_string() };
         Ok(writeln!(io::stdout(), "{report}")?)
+    }
+
+    fn content(&self) -> Result<Content> {
+        if let Some(task) = self.task {
+            let file = self.tagged.open(&self.test)?;
+            return Ok(Content::Tagged(vec![file.task(Some(task.into()))?.clone()]));
+        }
+        let orthography = &self.language.orthography_or_generic()?;
+        let reading =
+            Reading { column: self.column.as_deref(), labels: &self.tagged.labels, orthography };
+        let (content, skipped) = reading.content(&self.test)?;
+        skipped.iter().for_each(say);
+        Ok(content)
     }
 }

@@ -8,21 +8,32 @@ use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::{Context, Result, bail, ensure};
 use ohun::text::{Error, TextWriter};
-use ohun::{Options, Pin, Restorer};
+use ohun::{Fallbacks, Options, Pin, Restorer};
 use ohun_document::Document;
+use ohun_experiments::{BUILTIN, Kind};
 use rayon::prelude::*;
 
 use crate::diff::write_diff;
 use crate::files::{self, Files};
-use crate::inputs::{Documents, Input, format_parser, settle};
+use crate::inputs::{Documents, Input, format_parser, is_hopeless, settle};
+use crate::language::Language;
+use crate::language_models::LanguageModels;
 use crate::options::{RestorerOptions, parse_confidence};
+use crate::progress::say;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ohun restore --lang yor story.docx -o story-marked.docx
   ohun restore --lang ara --in-place subtitles/
-  ohun restore --lang ibo --column text --diff posts.csv")]
+  ohun restore --lang ibo --column text --diff posts.csv
+  ohun restore --lang yor --model chat:llama3@http://localhost:11434/v1 story.txt")]
 pub struct Restore {
+    #[command(flatten)]
+    language: Language,
+    /// A model to use instead of the language's built-in one: a file, a language model's folder,
+    /// hf:NAME, or chat:NAME@URL for an endpoint, which the text is sent to
+    #[arg(short, long, value_name = "MODEL", default_value = BUILTIN, hide_default_value = true)]
+    model: PathBuf,
     #[command(flatten)]
     restorer: RestorerOptions,
     #[command(flatten)]
@@ -58,6 +69,8 @@ pub struct Restore {
     /// What the input is [default: what its name says, or else text]
     #[arg(long, value_name = "FORMAT", value_parser = format_parser())]
     input_format: Option<ohun_document::Format>,
+    #[command(flatten)]
+    language_models: LanguageModels,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -80,8 +93,27 @@ impl Restore {
         );
         let options =
             Options { min_confidence, no_case_endings, pausal, syllables, ..Options::default() };
-        let restorer = self.restorer.restorer(options)?;
+        let restorer = self.restorer.apply(self.open()?, options)?;
+        self.restore(&restorer, as_json)?;
+        if let Fallbacks { asked: asked @ 1.., fallen } = restorer.fallbacks() {
+            say(format!(
+                "{fallen} of {asked} words were changed or dropped by the language model, and got their marks from the fallback model"
+            ));
+        }
+        Ok(())
+    }
 
+    fn open(&self) -> Result<Restorer> {
+        let opening = self.language_models.opening(&self.language)?;
+        ensure!(
+            Kind::of(&self.model) != Kind::File
+                || self.language_models == LanguageModels::default(),
+            "an option was given that needs a language model as --model; --help lists them"
+        );
+        Ok(opening.open(&self.model, false)?.1.restorer()?)
+    }
+
+    fn restore(&self, restorer: &Restorer, as_json: bool) -> Result<()> {
         let out = self.files.output();
         let inputs = self.documents.find(&self.files.inputs, self.input_format, out)?;
         let is_one_text = matches!(&inputs[..], [input] if input.is_plain());
@@ -119,7 +151,7 @@ impl Restore {
 }
 
 struct Job<'a> {
-    restorer: Restorer,
+    restorer: &'a Restorer,
     pins: &'a [Pin],
 }
 
@@ -134,7 +166,7 @@ impl Job<'_> {
 
     /// Says whether anything changed.
     fn rewrite(&self, document: Document<'_>, out: &mut TextWriter<impl Write>) -> Result<bool> {
-        Ok(document.rewrite(out, |part| self.restorer.restore(part.text()))?)
+        document.try_rewrite(out, |part| Ok(self.restorer.try_restore(part.text())?))
     }
 
     fn write_json(&self, input: &Input, out: &mut impl Write) -> Result<()> {
@@ -172,7 +204,11 @@ impl Job<'_> {
                 Ok(self.rewrite(document, &mut TextWriter::new(out))? || folder.is_some())
             })
         };
-        settle(inputs.par_iter().zip(&targets).map(write).collect::<Vec<_>>().into_iter())
+        let go_on = |pair| match write(pair) {
+            Err(error) if is_hopeless(&error) => Err(error),
+            result => Ok(result),
+        };
+        settle(inputs.par_iter().zip(&targets).map(go_on).collect::<Result<Vec<_>>>()?.into_iter())
     }
 }
 

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ohun::text::read_lines;
 use ohun_transformer::{Pretraining, Settings, Sizes, Source, Start, pretrain};
 
+use crate::files;
 use crate::language::Language;
 use crate::options::DeviceOption;
-use crate::training::Training;
+use crate::training::{CheckpointOption, Training};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -40,6 +40,8 @@ pub struct Encoder {
     seed: u64,
     #[command(flatten)]
     device: DeviceOption,
+    #[command(flatten)]
+    checkpoints: CheckpointOption,
     #[command(flatten)]
     training: Training,
     #[command(flatten)]
@@ -73,14 +75,14 @@ impl Encoder {
             Some(name) => Start::From(Source::new(name)),
             None => Start::Scratch(Sizes { vocabulary, layers, width, heads }),
         };
-        let lines = |paths: &[PathBuf]| -> Result<_> {
-            Ok(paths.iter().map(|path| read_lines(path)).collect::<Result<Vec<_>, _>>()?.concat())
-        };
         let orthography = self.language.orthography_or_generic()?;
-        let text =
-            Pretraining { training: lines(&self.train)?, dev: lines(&self.dev)?, orthography };
-        Ok(self
-            .training
-            .run(&self.out, |out, report| pretrain(text, &start, settings, out, report))?)
+        let text = Pretraining {
+            training: files::lines(&self.train)?,
+            dev: files::lines(&self.dev)?,
+            orthography,
+        };
+        Ok(self.training.run(&self.out, self.checkpoints, |out, report| {
+            pretrain(text, &start, settings, out, report)
+        })?)
     }
 }

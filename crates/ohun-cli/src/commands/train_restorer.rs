@@ -1,22 +1,26 @@
 //! `ohun train restorer`.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use ohun::Model;
 use ohun::text::read_lines;
 use ohun::train::{self, Checkpoints, CompactSettings, Corpus, NgramSettings, Role};
+use ohun_transformer::{Lessons, Lora, Settings, Source, tune_restorer};
 
+use crate::adapter::AdapterShape;
 use crate::files;
 use crate::language::Language;
-use crate::options::DeviceOption;
+use crate::options::{DeviceOption, PrecisionOption};
 use crate::progress::Meter;
+use crate::training::{CheckpointOption, Training};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ohun train restorer --lang yor --train news.txt books.txt --out my.ohun
-  ohun train restorer --from yor --train corrected.txt --out house.ohun")]
+  ohun train restorer --from yor --train corrected.txt --out house.ohun
+  ohun train restorer --lang yor --decoder hf:HuggingFaceTB/SmolLM2-135M-Instruct \\
+    --train news.txt --out my-adapter")]
 pub struct Restorer {
     #[command(flatten)]
     language: Language,
@@ -29,8 +33,8 @@ pub struct Restorer {
     /// Text in other languages, which the model learns to leave alone
     #[arg(long, num_args = 1.., value_name = "FILE")]
     foreign: Vec<PathBuf>,
-    /// The model file to write
-    #[arg(short, long, value_name = "FILE")]
+    /// The model file to write or, with --decoder, the folder
+    #[arg(short, long, value_name = "PATH")]
     out: PathBuf,
     /// Adapt a built-in model, such as yor, or a model file to the text, and keep its taggers
     #[arg(long, value_name = "MODEL", conflicts_with = "engine")]
@@ -45,6 +49,8 @@ pub struct Restorer {
     compact: CompactOptions,
     #[command(flatten)]
     ngram: NgramOptions,
+    #[command(flatten, next_help_heading = "Options of --decoder")]
+    decoder: DecoderOptions,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -57,17 +63,17 @@ enum Engine {
 }
 
 #[derive(clap::Args, Default, PartialEq)]
-#[command(next_help_heading = "Options of --engine compact")]
+#[command(next_help_heading = "Options of --engine compact and of --decoder")]
 struct CompactOptions {
-    /// Passes over the text [default: 8, and up to 100 for a small corpus; 4 with --from]
+    /// Passes over the text [default: 8, and up to 100 for a small corpus; 4 with --from; 3 with
+    /// --decoder]
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
-    /// The peak learning rate [default: 0.004; 0.0002 with --from]
+    /// The peak learning rate [default: 0.004; 0.0002 with --from or --decoder]
     #[arg(long, value_name = "RATE")]
     learning_rate: Option<f32>,
-    /// The time between checkpoints. Repeat a stopped command to resume it [default: 30]
-    #[arg(long, value_name = "SECONDS")]
-    checkpoint_every: Option<u64>,
+    #[command(flatten)]
+    checkpoints: CheckpointOption,
     #[command(flatten)]
     device: DeviceOption,
 }
@@ -86,12 +92,58 @@ struct NgramOptions {
     unit: Option<String>,
 }
 
+#[derive(clap::Args, Default, PartialEq)]
+struct DecoderOptions {
+    /// Train a LoRA adapter for a language model: a folder, or hf:NAME
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["from", "engine", "foreign", "NgramOptions"])]
+    decoder: Option<PathBuf>,
+    /// What to ask it. {text} in it stands for the text, which otherwise goes on the next line
+    /// [default: the usual request for diacritics]
+    #[arg(long, value_name = "TEXT")]
+    prompt: Option<String>,
+    #[command(flatten)]
+    precision: PrecisionOption,
+    #[command(flatten)]
+    shape: AdapterShape,
+    #[command(flatten)]
+    training: Training,
+}
+
 impl Restorer {
     pub fn run(self) -> Result<()> {
+        if let Some(decoder) = &self.decoder.decoder {
+            return self.tune(&Source::new(decoder));
+        }
+        ensure!(
+            self.decoder == DecoderOptions::default(),
+            "an option was given that needs --decoder; --help lists them"
+        );
         match self.engine {
             Engine::Compact => self.train_compact(),
             Engine::Ngram => self.train_ngram(),
         }
+    }
+
+    fn tune(&self, source: &Source) -> Result<()> {
+        let (DecoderOptions { prompt, precision, shape, training, .. }, usual) =
+            (&self.decoder, Settings::for_language_model());
+        let settings = training.settings(Settings {
+            epochs: self.compact.epochs.unwrap_or(usual.epochs),
+            learning_rate: self.compact.learning_rate.unwrap_or(usual.learning_rate),
+            seed: self.seed.unwrap_or(usual.seed),
+            device: self.compact.device.get(),
+            ..usual
+        });
+        let lessons = Lessons {
+            orthography: self.language.orthography()?,
+            training: files::lines(&self.train)?,
+            dev: files::lines(&self.dev)?,
+            instruction: prompt.clone(),
+        };
+        let adapter = (shape.lora(Lora::for_language_model()), precision.get());
+        Ok(training.run(&self.out, self.compact.checkpoints, |out, report| {
+            tune_restorer(lessons, source, adapter, settings, out, report)
+        })?)
     }
 
     fn train_compact(&self) -> Result<()> {
@@ -99,7 +151,7 @@ impl Restorer {
             self.ngram == NgramOptions::default(),
             "--order, --smoothing and --unit need --engine ngram"
         );
-        let CompactOptions { epochs, learning_rate, checkpoint_every, device } = self.compact;
+        let CompactOptions { epochs, learning_rate, device, .. } = self.compact;
         let base = self.from.as_deref().map(|name| self.language.base(name)).transpose()?;
         let usual = if base.is_some() {
             CompactSettings::for_adapting()
@@ -114,7 +166,7 @@ impl Restorer {
             ..usual
         };
         let mut checkpoints = Checkpoints::beside(&self.out);
-        checkpoints.every = checkpoint_every.map_or(checkpoints.every, Duration::from_secs);
+        checkpoints.every = self.compact.checkpoints.every(checkpoints.every);
 
         let (corpus, mut meter) = (self.corpus(base.as_ref())?, Meter::new());
         let mut report = |event| meter.show(event);

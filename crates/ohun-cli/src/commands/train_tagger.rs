@@ -14,7 +14,7 @@ use crate::files;
 use crate::language::Language;
 use crate::options::{DeviceOption, TaggedFiles, TaskName};
 use crate::progress::{Meter, say};
-use crate::training::Training;
+use crate::training::{CheckpointOption, Training};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -60,6 +60,8 @@ pub struct Tagger {
     #[command(flatten)]
     device: DeviceOption,
     #[command(flatten)]
+    checkpoints: CheckpointOption,
+    #[command(flatten)]
     tagged: TaggedFiles,
     #[command(flatten, next_help_heading = "Options of --encoder")]
     encoders: Encoders,
@@ -83,9 +85,9 @@ impl Tagger {
             ..tuning.settings
         });
         let (corpus, encoders) = (self.corpus(None)?, self.encoders.sources());
-        Ok(self
-            .training
-            .run(&self.out, |out, report| fine_tune(&corpus, &encoders, tuning, out, report))?)
+        Ok(self.training.run(&self.out, self.checkpoints, |out, report| {
+            fine_tune(&corpus, &encoders, tuning, out, report)
+        })?)
     }
 
     fn train_compact(&self) -> Result<()> {
@@ -113,7 +115,8 @@ impl Tagger {
         let mut used = Vec::new();
         let mut stage = |name: &str| {
             say(format!("training {name}"));
-            used.push(Checkpoints::beside(&self.out.with_added_extension(name)));
+            let usual = Checkpoints::beside(&self.out.with_added_extension(name));
+            used.push(Checkpoints { every: self.checkpoints.every(usual.every), ..usual });
             (used[used.len() - 1].clone(), Meter::new())
         };
         if !self.pretrain.is_empty() {

@@ -10,6 +10,8 @@ mod text;
 
 use std::ops::Range;
 
+pub use table::column_names;
+
 use crate::error::Fault;
 use crate::format::{Format, Layout};
 use crate::prose::Prose;

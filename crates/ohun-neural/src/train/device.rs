@@ -47,6 +47,17 @@ impl Device {
         tensor.to_device(self.candle()?)?.to_dtype(precision)
     }
 
+    /// The bytes that are free on a GPU. Other devices have no memory of their own.
+    pub fn free_memory(self) -> Option<u64> {
+        match self.candle() {
+            #[cfg(feature = "cuda")]
+            Ok(candle_core::Device::Cuda(gpu)) => {
+                gpu.cuda_stream().context().mem_get_info().ok().map(|(free, _)| free as u64)
+            }
+            _ => None,
+        }
+    }
+
     /// Restarts the generator that a GPU draws its dropout from.
     pub(super) fn seed(self, seed: u64) -> Result<()> {
         if self == Self::Cuda { self.candle()?.set_seed(seed) } else { Ok(()) }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use candle_core::Tensor;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::family::Family;
 use super::source::{Files, Source};
 use super::tensors::{Stored, Tensors, write_tensors};
 use crate::error::Result;
@@ -19,7 +19,7 @@ const WRAPPER: &str = "base_model.model.";
 /// What follows a layer's name in the names of its two factors.
 pub(crate) const FACTORS: [&str; 2] = [".lora_A.weight", ".lora_B.weight"];
 
-/// The shape of a LoRA adapter, which sits on the four projections of attention.
+/// The shape of a LoRA adapter. The default is for an encoder.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Lora {
     /// The rank of the change to each layer.
@@ -56,17 +56,30 @@ struct AdapterConfig {
     rank_pattern: Option<Map<String, Value>>,
 }
 
+/// What a model with an adapter does.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Tagging,
+    Writing,
+}
+
 impl Lora {
+    /// The shape that Toyin et al. give the adapter of a language model.
+    pub fn for_language_model() -> Self {
+        Self { rank: 16, alpha: 32.0, dropout: 0.05 }
+    }
+
     pub(crate) fn scale(self) -> f64 {
         f64::from(self.alpha) / self.rank as f64
     }
 
-    /// Writes the adapter and the head, whose tensors have the names that they have in the model.
+    /// Writes the adapter and any head, whose tensors have the names that they have in the model.
     pub(crate) fn save(
         self,
         folder: &Path,
         base: &Source,
-        family: &Family,
+        purpose: Purpose,
+        layers: &[&str],
         tensors: BTreeMap<String, Tensor>,
     ) -> Result<()> {
         let (name, revision) = match base {
@@ -79,14 +92,14 @@ impl Lora {
         };
         let config = json!({
             "peft_type": "LORA",
-            "task_type": "TOKEN_CLS",
+            "task_type": if purpose == Purpose::Tagging { "TOKEN_CLS" } else { "CAUSAL_LM" },
             "base_model_name_or_path": name,
             "revision": revision,
             "r": self.rank,
             "lora_alpha": self.alpha,
             "lora_dropout": self.dropout,
-            "target_modules": family.attention,
-            "modules_to_save": ["classifier"],
+            "target_modules": layers,
+            "modules_to_save": (purpose == Purpose::Tagging).then_some(["classifier"]),
         });
         write_json(&folder.join(CONFIG), &config)?;
         let wrapped =
@@ -123,17 +136,23 @@ impl Adapter {
 
     /// Adds the adapter to its model's `weights`.
     pub fn merge(&self, weights: &mut Tensors) -> candle_core::Result<()> {
-        let whole = |tensors: &Tensors, name: String| match tensors.0.get(&name) {
-            Some(stored) => stored.whole(),
+        let find = |tensors: &Tensors, name: String| match tensors.0.get(&name) {
+            Some(stored) => Ok(stored.clone()),
             None => candle_core::bail!("the adapter needs a tensor {name}, and there is none"),
         };
         for (name, stored) in &self.tensors.0 {
             if let Some(layer) = name.strip_suffix(FACTORS[0]) {
-                let [down, up] = FACTORS.map(|part| whole(&self.tensors, format!("{layer}{part}")));
-                let (change, name) =
-                    (up?.matmul(&(down? * self.scale)?)?, format!("{layer}.weight"));
-                let merged = (whole(weights, name.clone())? + change)?;
-                weights.0.insert(name, Stored::Held(merged));
+                let [down, up] = FACTORS.map(|part| find(&self.tensors, format!("{layer}{part}")));
+                let name = format!("{layer}.weight");
+                let parts = [find(weights, name.clone())?, down?, up?];
+                match parts.each_ref().map(Stored::shape) {
+                    [whole, &[rank, inputs], &[outputs, same]]
+                        if rank == same && whole == [outputs, inputs] => {}
+                    _ => candle_core::bail!("the adapter's factors do not fit {name}"),
+                }
+                weights
+                    .0
+                    .insert(name, Stored::Adapted { parts: Arc::new(parts), scale: self.scale });
             } else if !name.contains(".lora_") {
                 weights.0.insert(name.replace(".base_layer", ""), stored.clone());
             } else if !name.ends_with(FACTORS[1]) {

@@ -10,21 +10,19 @@ mod tensors;
 mod tokenizer;
 
 pub use adapter::Lora;
-pub(crate) use adapter::{Adapter, FACTORS};
+pub(crate) use adapter::{Adapter, FACTORS, Purpose};
 pub(crate) use config::Config;
-pub(crate) use source::Files;
 pub use source::Source;
-pub(crate) use tensors::{Stored, Tensors, write_tensors};
-pub(crate) use tokenizer::Tokenizer;
+pub(crate) use source::{Files, read_text};
+pub(crate) use tensors::{Stored, Tensors, sample, write_tensors};
+pub(crate) use tokenizer::{Tokenizer, read_t5_pieces};
 
 use std::path::Path;
-
-use ohun_neural::train::values;
 
 use crate::error::{Result, briefly};
 use crate::output::write_json;
 
-const CONFIG: &str = "config.json";
+pub(crate) const CONFIG: &str = "config.json";
 
 /// An encoder and any head that it has. An adapter is merged into its weights.
 pub(crate) struct Checkpoint {
@@ -78,10 +76,7 @@ impl Checkpoint {
     pub fn identity(&self) -> Result<serde_json::Value> {
         let family = self.config.family;
         let query = format!("{}.{}.0.{}.weight", family.prefix, family.layers, family.attention[0]);
-        let weights =
-            self.tensors.0.get(&query).map(|stored| values(&stored.whole()?)).transpose()?;
-        let bits: Vec<_> =
-            weights.iter().flatten().take(64).map(|weight| weight.to_bits()).collect();
+        let bits = self.tensors.0.get(&query).map(sample).transpose()?.unwrap_or_default();
         Ok(serde_json::json!([self.config.saved_as("", &[]), bits]))
     }
 

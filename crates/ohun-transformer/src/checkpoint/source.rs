@@ -96,6 +96,6 @@ impl Files {
     }
 }
 
-pub(super) fn read_text(path: &Path) -> Result<String> {
+pub(crate) fn read_text(path: &Path) -> Result<String> {
     Ok(TextReader::open(path).and_then(TextReader::into_string).map_err(ohun::Error::from)?)
 }

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use candle_core::{DType, Device, Tensor};
 use ohun_neural::train::ops::gather;
+use ohun_neural::train::values;
 use safetensors::tensor::Metadata;
 use serde::Deserialize;
 
@@ -28,8 +29,18 @@ pub(crate) struct Tensors(pub BTreeMap<String, Stored>);
 /// 250,000 words costs neither time nor memory beyond the rows that a text uses.
 #[derive(Clone)]
 pub(crate) enum Stored {
-    InFile { file: Arc<Mutex<File>>, start: u64, precision: DType, shape: Vec<usize> },
+    InFile {
+        file: Arc<Mutex<File>>,
+        start: u64,
+        precision: DType,
+        shape: Vec<usize>,
+    },
     Held(Tensor),
+    /// A matrix and the two factors of its adapter, which are added up only when it is read.
+    Adapted {
+        parts: Arc<[Stored; 3]>,
+        scale: f64,
+    },
 }
 
 #[derive(Deserialize)]
@@ -84,6 +95,11 @@ impl Tensors {
     }
 }
 
+/// The bits of a few numbers of a matrix, by which to tell it from another.
+pub(crate) fn sample(stored: &Stored) -> candle_core::Result<Vec<u32>> {
+    Ok(values(&stored.whole()?)?.iter().take(64).map(|weight| weight.to_bits()).collect())
+}
+
 /// The name that `transformers` now gives to a tensor of an early BERT.
 fn modern(name: &str) -> String {
     name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
@@ -112,6 +128,7 @@ impl Stored {
         match self {
             Self::InFile { shape, .. } => shape,
             Self::Held(tensor) => tensor.dims(),
+            Self::Adapted { parts, .. } => parts[0].shape(),
         }
     }
 
@@ -129,6 +146,10 @@ impl Stored {
         let tensor = match (self, rows) {
             (Self::Held(tensor), Some(rows)) => gather(tensor, rows)?,
             (Self::Held(tensor), None) => tensor.contiguous()?,
+            (Self::Adapted { parts, scale }, _) => {
+                let [weights, down, up] = &**parts;
+                (weights.read(rows)? + up.read(rows)?.matmul(&(down.whole()? * *scale)?)?)?
+            }
             (Self::InFile { file, start, precision, shape }, _) => {
                 let shape = rows.map_or(shape.clone(), |rows| vec![rows.len(), shape[1]]);
                 let mut bytes =

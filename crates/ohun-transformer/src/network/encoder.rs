@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use candle_core::Tensor;
 use ohun::train::Device;
-use ohun_neural::train::ops::{Sequences, attention, dropout, gather, gelu, residual};
+use ohun_neural::train::ops::{Pattern, Sequences, attention, dropout, gather, gelu, residual};
 use rayon::prelude::*;
 
 use super::layers::{Dense, Noise, Norm};
@@ -40,7 +40,7 @@ pub(crate) struct Encoder {
     token_types: Option<Tensor>,
     norm: Norm,
     layers: Vec<Layer>,
-    heads: usize,
+    pattern: Pattern,
     dropout: Rates,
     device: Device,
 }
@@ -71,7 +71,7 @@ impl Encoder {
         let layer = |index: usize| {
             let name = |part: &str| format!("{prefix}.{}.{index}.{part}", family.layers);
             let [query, key, value, output] =
-                family.attention.map(|part| loader.adaptable(&name(part), width, seed));
+                family.attention.map(|part| loader.adaptable(&name(part), [width; 2], true, seed));
             let [widen, narrow] = family.feed_forward.map(name);
             Ok(Layer {
                 attention: [query?, key?, value?, output?],
@@ -96,7 +96,7 @@ impl Encoder {
                 .into_par_iter()
                 .map(layer)
                 .collect::<Result<_>>()?,
-            heads: shape.num_attention_heads,
+            pattern: Pattern::new(shape.num_attention_heads, width / shape.num_attention_heads),
             dropout: Rates {
                 weights: shape.attention_probs_dropout_prob,
                 attended: if family.is_full { hidden } else { 0.0 },
@@ -145,7 +145,7 @@ impl Encoder {
         let parts =
             [query.apply(x, noise)?, key.apply(context, noise)?, value.apply(context, noise)?];
         let attended =
-            attention(parts.each_ref(), sequences, self.heads, noise.mask(self.dropout.weights))?;
+            attention(parts.each_ref(), sequences, self.pattern, noise.mask(self.dropout.weights))?;
         let change = output.apply(&attended, noise)?;
         let x = norms[0].apply(&residual(x, &change, noise.mask(self.dropout.attended))?)?;
         let change = narrow.apply(&gelu(&widen.apply(&x, noise)?)?, noise)?;

@@ -1,9 +1,10 @@
 //! The layers that the networks are made of.
 
 use candle_core::{Result, Tensor};
-use ohun_neural::train::Graph;
 use ohun_neural::train::ops::{self, Mask, Packed, RowPer};
+use ohun_neural::train::{Device, Graph};
 
+use super::loader::Holding;
 use crate::checkpoint::Lora;
 
 /// The pass that dropout is drawn from. There is none outside training.
@@ -17,19 +18,41 @@ impl Noise<'_> {
 }
 
 /// A linear layer, whose weights have a row for each output.
-pub(super) enum Dense {
-    Plain { weights: Tensor, bias: Tensor },
+pub(crate) enum Dense {
+    Plain { weights: Tensor, bias: Option<Tensor> },
     Packed(Packed),
     Adapted { frozen: Box<Dense>, factors: [Tensor; 2], lora: Lora },
 }
 
 impl Dense {
+    /// The layer with no adapter, held as its use and its device need.
+    pub fn new(
+        weights: Tensor,
+        bias: Option<Tensor>,
+        holding: Holding,
+        device: Device,
+    ) -> Result<Self> {
+        let (precision, is_passable) = match holding {
+            Holding::Trained => return Ok(Self::Plain { weights, bias }),
+            _ if device != Device::Cpu => {
+                return Ok(Self::Plain { weights: device.activations(&weights)?, bias });
+            }
+            Holding::Frozen(precision) => (precision, false),
+            Holding::Adapted(_, precision) => (precision, true),
+        };
+        Packed::new(&weights, bias.as_ref(), precision, is_passable).map(Self::Packed)
+    }
+
     pub fn apply(&self, x: &Tensor, noise: Noise<'_>) -> Result<Tensor> {
         match self {
-            Self::Plain { weights, bias } => ops::linear(x, weights, Some(bias), RowPer::Output),
+            Self::Plain { weights, bias } => ops::linear(x, weights, bias.as_ref(), RowPer::Output),
             Self::Packed(packed) => packed.apply(x),
-            Self::Adapted { frozen, factors: [down, up], lora } => {
-                let noisy = ops::dropout(x, noise.mask(lora.dropout))?;
+            Self::Adapted { frozen, factors: factors @ [down, up], lora } => {
+                let mask = noise.mask(lora.dropout);
+                if let Self::Packed(packed) = &**frozen {
+                    return packed.apply_adapted(x, factors, lora.scale() as f32, mask);
+                }
+                let noisy = ops::dropout(x, mask)?;
                 let narrow = (ops::linear(&noisy, down, None, RowPer::Output)? * lora.scale())?;
                 let change = ops::linear(&narrow, up, None, RowPer::Output)?;
                 ops::residual(&frozen.apply(x, noise)?, &change, Mask::default())

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use candle_core::{Tensor, Var};
 use fastrand::Rng;
 use ohun::train::{Device, fingerprint};
-use ohun_neural::train::ops::{Packed, Packing};
+use ohun_neural::train::ops::Precision;
 
 use super::layers::{Dense, Norm};
 use crate::checkpoint::{FACTORS, Lora, Source, Stored, Tensors};
@@ -19,11 +19,26 @@ const SPREAD: f32 = 0.02;
 /// How a network holds its weights.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Holding {
-    Float,
-    Int8,
+    Frozen(Precision),
     Trained,
-    /// Frozen, with a trained adapter on attention.
-    Adapted(Lora),
+    /// Frozen, under an adapter that is trained.
+    Adapted(Lora, Precision),
+}
+
+impl Holding {
+    pub const FLOAT: Self = Self::Frozen(Precision::Float);
+
+    /// Refuses a device that is missing, or that cannot hold weights in this way.
+    pub fn check(self, device: Device) -> Result<()> {
+        device.check()?;
+        match self {
+            Self::Adapted(_, Precision::Int8) => Err(Error::setting("int8 is for inference alone")),
+            Self::Frozen(Precision::Int8) if device != Device::Cpu => {
+                Err(Error::setting("int8 runs on the CPU; a GPU computes in bf16"))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 /// How a tensor that the checkpoint lacks begins.
@@ -55,33 +70,40 @@ impl<'a> Loader<'a> {
     /// This loader for a head, which is never quantised, and in training is trained and may be new.
     pub fn for_head(&self, seed: u64) -> Self {
         match self.holding {
-            Holding::Float | Holding::Int8 => Self { holding: Holding::Float, ..self.clone() },
+            Holding::Frozen(_) => Self { holding: Holding::FLOAT, ..self.clone() },
             _ => Self { holding: Holding::Trained, seed: Some(seed), ..self.clone() },
         }
     }
 
-    pub(super) fn dense(&self, name: &str, inputs: usize, outputs: usize) -> Result<Dense> {
-        let weights = self.matrix(&format!("{name}.weight"), outputs, inputs)?;
-        let bias = self.bias(&format!("{name}.bias"), outputs)?;
-        let packing = match self.holding {
-            Holding::Trained => return Ok(Dense::Plain { weights, bias }),
-            _ if self.device != Device::Cpu => {
-                return Ok(Dense::Plain { weights: self.device.activations(&weights)?, bias });
-            }
-            Holding::Float => Packing::Float,
-            Holding::Int8 => Packing::Int8,
-            Holding::Adapted(_) => Packing::Passable,
-        };
-        Ok(Dense::Packed(Packed::new(&weights, &bias, packing)?))
+    /// A layer with a bias.
+    pub fn dense(&self, name: &str, inputs: usize, outputs: usize) -> Result<Dense> {
+        self.linear(name, [inputs, outputs], true)
     }
 
-    /// A square layer, with an adapter if the network has one.
-    pub(super) fn adaptable(&self, name: &str, width: usize, seed: u64) -> Result<Dense> {
-        let frozen = self.dense(name, width, width)?;
-        let Holding::Adapted(lora) = self.holding else { return Ok(frozen) };
+    pub fn linear(
+        &self,
+        name: &str,
+        [inputs, outputs]: [usize; 2],
+        has_bias: bool,
+    ) -> Result<Dense> {
+        let weights = self.matrix(&format!("{name}.weight"), outputs, inputs)?;
+        let bias = has_bias.then(|| self.bias(&format!("{name}.bias"), outputs)).transpose()?;
+        Ok(Dense::new(weights, bias, self.holding, self.device)?)
+    }
+
+    /// Like [`linear`](Self::linear), with an adapter if the network has one.
+    pub fn adaptable(
+        &self,
+        name: &str,
+        shape: [usize; 2],
+        has_bias: bool,
+        seed: u64,
+    ) -> Result<Dense> {
+        let frozen = self.linear(name, shape, has_bias)?;
+        let Holding::Adapted(lora, _) = self.holding else { return Ok(frozen) };
         let (new, [down, up]) = (self.for_head(seed), FACTORS.map(|part| format!("{name}{part}")));
-        let down = new.tensor(&down, &[lora.rank, width], Start::Uniform)?;
-        let up = new.tensor(&up, &[width, lora.rank], Start::Constant(0.0))?;
+        let down = new.tensor(&down, &[lora.rank, shape[0]], Start::Uniform)?;
+        let up = new.tensor(&up, &[shape[1], lora.rank], Start::Constant(0.0))?;
         Ok(Dense::Adapted { frozen: Box::new(frozen), factors: [down, up], lora })
     }
 
@@ -94,7 +116,7 @@ impl<'a> Loader<'a> {
         self.tensor(name, &[rows, width], Start::Normal)
     }
 
-    pub(super) fn bias(&self, name: &str, width: usize) -> Result<Tensor> {
+    pub fn bias(&self, name: &str, width: usize) -> Result<Tensor> {
         self.tensor(name, &[width], Start::Constant(0.0))
     }
 
@@ -118,7 +140,7 @@ impl<'a> Loader<'a> {
     }
 
     /// A tensor that the checkpoint must have, left where it is.
-    pub(super) fn stored(&self, name: &str, shape: &[usize]) -> Result<&'a Stored> {
+    pub fn stored(&self, name: &str, shape: &[usize]) -> Result<&'a Stored> {
         let stored = self.tensors.0.get(name);
         let stored = stored.ok_or_else(|| Error::load(self.source, format!("it lacks {name}")))?;
         if stored.shape() != shape {

@@ -28,7 +28,7 @@ impl MaskedLm {
         let (words, head) = (WordTable::load(loader, config, None)?, loader.for_head(seed));
         let weights = loader.device.weights(&words.whole()?)?;
         Ok(Self {
-            decoder: Dense::Plain { weights, bias: head.bias(bias, shape.vocab_size)? },
+            decoder: Dense::Plain { weights, bias: Some(head.bias(bias, shape.vocab_size)?) },
             transform: head.dense(transform, shape.hidden_size, shape.hidden_size)?,
             norm: head.norm(norm, shape.hidden_size, shape.layer_norm_eps)?,
             encoder: Encoder::load(loader, config, words, seed)?,

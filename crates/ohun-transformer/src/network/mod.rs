@@ -9,7 +9,7 @@ mod windows;
 mod words;
 
 pub(crate) use encoder::Input;
-pub(crate) use layers::Noise;
+pub(crate) use layers::{Dense, Noise};
 pub(crate) use loader::{Holding, Loader};
 pub(crate) use masked_lm::MaskedLm;
 pub(crate) use tagging::{Loaders, TagNetwork};

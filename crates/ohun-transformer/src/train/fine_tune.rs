@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use ohun::engine::Cutting;
 use ohun::text::{Orthography, Sentence, Strip, letters_only};
-use ohun::train::{Event, TaggedCorpus, check_schedule, fingerprint, fit};
+use ohun::train::{Event, TaggedCorpus, fingerprint, fit};
 use ohun_neural::train::Weights;
+use ohun_neural::train::ops::Precision;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -55,14 +56,8 @@ impl Tuning {
     }
 
     fn check(&self, encoders: usize) -> Result<()> {
-        let Lora { rank, alpha, dropout } = self.lora.unwrap_or_default();
-        check_schedule(None, self.settings.learning_rate, dropout)?;
-        require([
-            ((1..=2).contains(&encoders), "a tagger has one encoder or two"),
-            ((1..=1024).contains(&rank), "the rank must be from 1 to 1024"),
-            (alpha > 0.0 && alpha.is_finite(), "alpha must be above 0"),
-        ])?;
-        self.settings.check()
+        require([((1..=2).contains(&encoders), "a tagger has one encoder or two")])?;
+        self.settings.check_with(self.lora)
     }
 }
 
@@ -166,8 +161,8 @@ pub(super) fn assemble(
     fingerprint: u64,
 ) -> Result<(Tagging, Loaders<'_>)> {
     let Tuning { settings, lora, weighting, .. } = tuning;
-    let loaders =
-        Loaders::new(model, lora.map_or(Holding::Trained, Holding::Adapted), settings.device);
+    let holding = lora.map_or(Holding::Trained, |lora| Holding::Adapted(lora, Precision::Float));
+    let loaders = Loaders::new(model, holding, settings.device);
     let dev = lessons.iter().flat_map(|lesson| &lesson.dev);
     let dev: Vec<_> = dev.flat_map(|sentence| windows(model, &sentence.tokens)).collect();
     let training =

@@ -1,5 +1,6 @@
 //! Fine-tuning and pre-training, as tasks for ohun's one training loop.
 
+mod answering;
 mod fine_tune;
 mod masking;
 #[cfg(test)]
@@ -7,9 +8,11 @@ mod parity;
 mod pretrain;
 mod settings;
 mod tagging;
+mod tune_restorer;
 mod weighting;
 
 pub use fine_tune::{Tuning, fine_tune};
 pub use pretrain::{Pretraining, Sizes, Start, pretrain};
 pub use settings::Settings;
+pub use tune_restorer::{Lessons, tune_restorer};
 pub use weighting::Weighting;

@@ -4,6 +4,7 @@ use ohun::train::{Device, check_schedule};
 use ohun_neural::train::Schedule;
 use serde::Serialize;
 
+use crate::checkpoint::Lora;
 use crate::error::{Error, Result};
 
 /// How to train a transformer: by AdamW, at a rate that rises and then falls to 0 in straight lines.
@@ -54,6 +55,11 @@ impl Settings {
         Self { learning_rate: 2e-4, weight_decay: 0.0, ..Self::for_fine_tuning() }
     }
 
+    /// For training the adapter of a language model.
+    pub fn for_language_model() -> Self {
+        Self { epochs: 3, ..Self::for_lora() }
+    }
+
     /// For masked-LM training.
     pub fn for_pretraining() -> Self {
         Self { learning_rate: 1e-4, batch_size: 16, ..Self::for_fine_tuning() }
@@ -72,6 +78,17 @@ impl Settings {
             (self.clip > 0.0 && self.clip.is_finite(), "the length to clip at must be above 0"),
         ])?;
         Ok(self.device.check()?)
+    }
+
+    /// Like [`check`](Self::check), for a run that may train an adapter.
+    pub(super) fn check_with(&self, lora: Option<Lora>) -> Result<()> {
+        let Lora { rank, alpha, dropout } = lora.unwrap_or_default();
+        check_schedule(None, self.learning_rate, dropout)?;
+        require([
+            ((1..=1024).contains(&rank), "the rank must be from 1 to 1024"),
+            (alpha > 0.0 && alpha.is_finite(), "alpha must be above 0"),
+        ])?;
+        self.check()
     }
 
     /// The schedule for a step that has `accumulate` batches of each of `tasks`.

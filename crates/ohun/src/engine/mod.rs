@@ -6,6 +6,7 @@
 mod beam;
 mod candidates;
 mod passage;
+mod rewriter;
 
 use ohun_text::Orthography;
 
@@ -15,8 +16,10 @@ pub use candidates::{Candidate, Candidates};
 pub(crate) use passage::bare_key;
 pub(crate) use passage::plain_symbol;
 pub use passage::{Case, Item, Passage};
+pub use rewriter::{Draft, Rewriter, split_to_fit};
 
 pub use crate::batch::batches_of;
+pub use crate::stop::heed as heed_stop;
 pub use crate::tag::Cutting;
 
 /// A model that weighs the spellings of words in their context.

@@ -1,6 +1,6 @@
 //! Picks a spelling for each word, and writes the result.
 
-use ohun_text::{CharOffset, Endings, Form, Position, TokenKind, Window};
+use ohun_text::{CharOffset, Form, Position, TokenKind, Window};
 
 use super::Restorer;
 use super::house::Settled;
@@ -10,9 +10,9 @@ use crate::engine::{Candidates, Passage};
 
 /// A less likely spelling is not offered as an alternative.
 pub(super) const FAINTEST: f32 = 0.01;
-/// The signs at which a reader stops, and those that may stand between a word and one of them.
-const STOPS: &str = ".,;:!?…،؛؟۔";
-const CLOSERS: &str = "\"'”’»«)]}﴾﴿";
+/// A rewriter's share of the probability of a word's spellings. It gives no probabilities of its
+/// own, so it gets just enough to win, and a word on which the engine disagrees shows as doubtful.
+const REWRITER_SHARE: f32 = 0.51;
 
 /// A window that has been put to the engine.
 pub(super) struct Question<'a> {
@@ -63,7 +63,7 @@ impl<'a> Question<'a> {
             for (spelling, weight) in options.chain(house.map(|spelling| (spelling, 1.0))) {
                 if orthography.completes_word(typed, spelling) {
                     spelling.clone_into(&mut styled);
-                    self.style(token, typed, &mut styled);
+                    restorer.style(window, token, typed, &mut styled);
                     candidates.add(styled.iter().copied(), weight);
                 }
             }
@@ -71,42 +71,10 @@ impl<'a> Question<'a> {
             candidates.set_foreign(token, weighed.foreign(token));
         }
         trust_the_keyboard(orthography, &passage, &mut candidates);
-        trust_the_writer(orthography, &passage, &mut candidates);
+        let finished = trust_the_writer(orthography, &passage, &mut candidates);
         let untouchable = self.settled.iter().filter(|(settled, _)| settled.spelling.is_none());
         let untouchable = untouchable.map(|(settled, _)| settled.token).collect();
-        Choices { restorer, window, passage, candidates, untouchable }
-    }
-
-    /// Takes from a spelling the marks that the options withhold, but none that was typed.
-    fn style(&self, token: usize, typed: &[Form], spelling: &mut [Form]) {
-        let orthography = self.restorer.orthography();
-        orthography.doubled().apply(orthography, spelling);
-        if let Some(endings) = self.endings(token) {
-            endings.apply(orthography, spelling);
-        }
-        for (form, &typed) in spelling.iter_mut().zip(typed) {
-            if self.restorer.options.dots_only {
-                let withheld = orthography.tones().without(orthography.marks(typed));
-                *form = orthography.without(*form, withheld);
-            }
-            if !orthography.completes(typed, *form) {
-                *form = typed;
-            }
-        }
-    }
-
-    fn endings(&self, token: usize) -> Option<&Endings> {
-        let (options, orthography) = (&self.restorer.options, self.restorer.orthography());
-        let is_before_stop = || {
-            let mut after = (token + 1..self.window.tokens.len()).map(|at| self.window.token(at));
-            let next = after.find(|text| !CLOSERS.contains(text));
-            next.is_none_or(|text| STOPS.contains(text))
-        };
-        if options.pausal && is_before_stop() {
-            Some(orthography.pause())
-        } else {
-            options.no_case_endings.then(|| orthography.case_endings())
-        }
+        Choices { restorer, window, passage, candidates, untouchable, finished }
     }
 }
 
@@ -118,6 +86,8 @@ pub(super) struct Choices<'a> {
     /// For each token, the passage's spelling first, and then others that only add marks to it.
     pub candidates: Candidates,
     untouchable: Vec<usize>,
+    /// The tokens that the writer has more likely than not finished, in order.
+    finished: Vec<usize>,
 }
 
 impl Choices<'_> {
@@ -187,8 +157,34 @@ impl Choices<'_> {
         self.untouchable.contains(&token)
     }
 
+    /// Whether the window answers for a token, and it is a word of the language that may lack marks.
+    pub fn is_undecided(&self, token: usize) -> bool {
+        self.window.core.contains(&token)
+            && self.passage.is_open(token)
+            && self.candidates.foreign(token) < 0.5
+            && self.finished.binary_search(&token).is_err()
+    }
+
+    /// Puts first the spelling that a rewriter gives for each token, where it gives one.
+    pub fn prefer(&mut self, spellings: Vec<Option<Vec<Form>>>) {
+        let mut candidates = Candidates::new(&self.passage);
+        for (token, preferred) in spellings.into_iter().enumerate() {
+            let share = if preferred.is_some() { 1.0 - REWRITER_SHARE } else { 1.0 };
+            for (spelling, weight) in self.spellings(token) {
+                candidates.add(spelling.iter().copied(), share * weight);
+            }
+            if let Some(mut spelling) = preferred {
+                self.restorer.style(self.window, token, self.passage.letters(token), &mut spelling);
+                candidates.add(spelling, REWRITER_SHARE);
+            }
+            candidates.end_token();
+            candidates.set_foreign(token, self.candidates.foreign(token));
+        }
+        self.candidates = candidates;
+    }
+
     /// Writes one candidate. The typed spelling keeps its bytes.
-    fn write(&self, token: usize, option: usize, out: &mut String) {
+    pub fn write(&self, token: usize, option: usize, out: &mut String) {
         if option == 0 {
             out.push_str(self.window.token(token));
         } else {

@@ -1,12 +1,15 @@
 //! Restores text with any engine, and keeps the promises that hold for all of them.
 
+mod align;
 mod check;
 mod choose;
+mod guard;
 mod house;
 mod options;
 mod pins;
 mod restoration;
 mod stream;
+mod style;
 mod trust;
 
 use std::fmt;
@@ -16,16 +19,20 @@ use ohun_text::{Orthography, Window};
 use rayon::prelude::*;
 
 use crate::batch::{batches, blocks};
-use crate::engine::{Engine, Passage};
+use crate::engine::{Engine, Passage, Rewriter};
 use crate::error::Error;
 use crate::model::Model;
 pub use check::{Fault, Finding};
 use choose::{Choices, Question};
+pub use guard::Fallbacks;
+use guard::Guard;
 use house::HouseLexicon;
 pub use options::Options;
 pub use pins::Pin;
 use pins::Pins;
 pub use restoration::{Alternative, Restoration, Word};
+
+const FALLIBLE: &str = "a restorer with a rewriter is used through its `try_` methods";
 
 /// Puts marks back. It is cheap to clone, and can be shared between threads.
 #[derive(Clone)]
@@ -33,6 +40,7 @@ pub struct Restorer {
     engine: Arc<dyn Engine>,
     options: Options,
     lexicon: Arc<HouseLexicon>,
+    guard: Option<Arc<Guard>>,
 }
 
 impl Restorer {
@@ -48,7 +56,7 @@ impl Restorer {
 
     /// A restorer with any engine.
     pub fn with_engine(engine: Arc<dyn Engine>) -> Self {
-        Self { engine, options: Options::default(), lexicon: Arc::default() }
+        Self { engine, options: Options::default(), lexicon: Arc::default(), guard: None }
     }
 
     /// A restorer that adds no tones. Tones that were typed are still kept and used.
@@ -77,6 +85,21 @@ impl Restorer {
         Ok(Self { lexicon: Arc::new(lexicon), ..self })
     }
 
+    /// A restorer that takes its marks from `rewriter`, and from its own engine only for the words
+    /// that the rewriter changes or drops. Foreign and finished text is not put to the rewriter.
+    ///
+    /// A rewriter can fail. The methods that begin with `try_` or `stream_` then give its error,
+    /// and the others panic. [`check`](Self::check) does not use it.
+    #[must_use]
+    pub fn with_rewriter(self, rewriter: Arc<dyn Rewriter>) -> Self {
+        Self { guard: Some(Arc::new(Guard::new(rewriter))), ..self }
+    }
+
+    /// The words that this restorer and its clones have so far put to their rewriter.
+    pub fn fallbacks(&self) -> Fallbacks {
+        self.guard.as_deref().map(Guard::fallbacks).unwrap_or_default()
+    }
+
     /// The orthography that the restorer writes.
     pub fn orthography(&self) -> &Orthography {
         self.engine.orthography()
@@ -89,15 +112,25 @@ impl Restorer {
 
     /// Restores each of `texts`, which is faster than one at a time if they are short.
     pub fn restore_all(&self, texts: &[impl AsRef<str>]) -> Vec<String> {
+        self.try_restore_all(texts).expect(FALLIBLE)
+    }
+
+    /// Like [`restore`](Self::restore), for a restorer with a rewriter.
+    pub fn try_restore(&self, text: &str) -> Result<String, Error> {
+        Ok(self.try_restore_all(&[text])?.remove(0))
+    }
+
+    /// Like [`restore_all`](Self::restore_all), for a restorer with a rewriter.
+    pub fn try_restore_all(&self, texts: &[impl AsRef<str>]) -> Result<Vec<String>, Error> {
         let (mut restored, none) = (vec![String::new(); texts.len()], Pins::default());
         for (owners, windows) in blocks(texts) {
             for (owner, text) in
-                owners.into_iter().zip(self.map(&windows, |_| &none, Choices::text))
+                owners.into_iter().zip(self.map(&windows, |_| &none, Choices::text)?)
             {
                 restored[owner].push_str(&text);
             }
         }
-        restored
+        Ok(restored)
     }
 
     /// Restores `text` around its `pins`, and reports on each word. Offsets count from the start
@@ -116,18 +149,27 @@ impl Restorer {
 
     /// Annotates each of `texts`. `pins` has those of each text, for as far as it goes.
     pub fn annotate_all(&self, texts: &[impl AsRef<str>], pins: &[&[Pin]]) -> Vec<Restoration> {
+        self.try_annotate_all(texts, pins).expect(FALLIBLE)
+    }
+
+    /// Like [`annotate_all`](Self::annotate_all), for a restorer with a rewriter.
+    pub fn try_annotate_all(
+        &self,
+        texts: &[impl AsRef<str>],
+        pins: &[&[Pin]],
+    ) -> Result<Vec<Restoration>, Error> {
         let pins_of = |text| Pins::new(pins.get(text).copied().unwrap_or_default());
         let pins: Vec<_> = (0..texts.len()).map(pins_of).collect();
         let mut restorations = vec![Restoration::default(); texts.len()];
         for (owners, windows) in blocks(texts) {
             let report = |choices: &Choices<'_>| (choices.text(), choices.words(|at| at.offset));
-            let parts = self.map(&windows, |window| &pins[owners[window]], report);
+            let parts = self.map(&windows, |window| &pins[owners[window]], report)?;
             for (&owner, (text, words)) in owners.iter().zip(parts) {
                 restorations[owner].text.push_str(&text);
                 restorations[owner].words.extend(words);
             }
         }
-        restorations
+        Ok(restorations)
     }
 
     /// Runs the engine on `windows` in parallel, and gives what `render` makes of each.
@@ -136,13 +178,17 @@ impl Restorer {
         windows: &'a [Window],
         pins: impl Fn(usize) -> &'a Pins + Sync,
         render: impl Fn(&Choices<'a>) -> T + Sync,
-    ) -> Vec<T> {
+    ) -> Result<Vec<T>, Error> {
         let windows: Vec<_> = windows.iter().enumerate().collect();
-        let restore = |batch: &[(usize, &'a Window)]| -> Vec<T> {
-            let read = batch.iter().map(|&(at, window)| (window, self.read(window, pins(at))));
-            self.choose(read).iter().map(&render).collect()
+        let chosen = batches(&windows, |(_, window)| window.tokens.len()).flat_map_iter(|batch| {
+            self.choose(batch.iter().map(|&(at, window)| (window, self.read(window, pins(at)))))
+        });
+        let Some(guard) = &self.guard else {
+            return Ok(chosen.map(|choices| render(&choices)).collect());
         };
-        batches(&windows, |(_, window)| window.tokens.len()).flat_map_iter(restore).collect()
+        let mut all: Vec<_> = chosen.collect();
+        guard.consult(self.orthography(), &mut all)?;
+        Ok(all.iter().map(render).collect())
     }
 
     fn read(&self, window: &Window, pins: &Pins) -> Passage {

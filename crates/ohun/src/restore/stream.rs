@@ -18,7 +18,7 @@ impl Restorer {
         pins: &[Pin],
     ) -> Result<(), Error> {
         let pins = Pins::new(pins);
-        Ok(out.copy(input, |windows| self.map(windows, |_| &pins, Choices::text))?)
+        out.try_copy(input, |windows| self.map(windows, |_| &pins, Choices::text))
     }
 
     /// Like [`stream_text`](Self::stream_text), but writes each line as a
@@ -38,7 +38,7 @@ impl Restorer {
                     let words = Part::list(&choices.words(|at| at.column));
                     Part::new(&choices.text(), [words], choices.window.ends_line)
                 },
-            );
+            )?;
             lines.write(&parts, out).map_err(ohun_text::Error::Write)?;
         }
         Ok(())

@@ -46,14 +46,14 @@ struct Survey {
 }
 
 /// Moves probability to the typed spellings, as far as the passage looks finished. The typed
-/// spelling is the first candidate of each token.
+/// spelling is the first candidate of each token. Gives the tokens that are probably finished.
 pub(super) fn trust_the_writer(
     orthography: &Orthography,
     passage: &Passage,
     candidates: &mut Candidates,
-) {
+) -> Vec<usize> {
     let Some(Survey { finishing, lacks_a_kind }) = survey(orthography, passage, candidates) else {
-        return;
+        return Vec::new();
     };
     let Habits { slip, still_marked, trusts_unknown } =
         if orthography.has_vowel_marks() { WITH_VOWELS } else { WITH_TONES };
@@ -79,6 +79,7 @@ pub(super) fn trust_the_writer(
     softmax(&mut writers);
     let [finishes_all, finishes_few, finishes_most, lacks_a_kind] = writers;
 
+    let mut finished = Vec::new();
     for token in passage.open_tokens() {
         let options = candidates.of_mut(token);
         let (fit, [few, most]) = likelihoods(token, options);
@@ -90,7 +91,9 @@ pub(super) fn trust_the_writer(
         };
         options.iter_mut().for_each(|option| option.weight *= 1.0 - as_typed);
         options[0].weight += as_typed;
+        finished.extend((as_typed > 0.5).then_some(token));
     }
+    finished
 }
 
 /// An engine whose probabilities have a `total` well below 1 does not know the word, which may

@@ -31,10 +31,7 @@ struct Sample<'a> {
 
 impl Header {
     pub fn find(source: &str, usual: u8, columns: &[String]) -> Result<Self, Fault> {
-        let separators = [usual].into_iter().chain(SEPARATORS.into_iter().filter(|&s| s != usual));
-        let mut samples: Vec<_> =
-            separators.map(|separator| Sample::new(source, separator)).collect();
-        samples.sort_by_cached_key(|sample| Reverse(sample.regularity().0));
+        let samples = Sample::all(source, usual);
         let likeliest = &samples[0];
 
         // A title may repeat a column's name, but the header is fuller.
@@ -59,12 +56,7 @@ impl Header {
             });
         }
 
-        let width = likeliest.regularity().1;
-        let header = likeliest.rows.iter().map(|(cells, _)| cells).find(|cells| {
-            cells.len() >= width
-                && cells.iter().filter(|cell| !cell.is_empty()).count() >= width.min(2)
-        });
-        let header = header.map_or(&[][..], Vec::as_slice);
+        let (width, header) = (likeliest.regularity().1, likeliest.header());
         let number = |name: &String| {
             let is_there = |&number: &usize| number > 0 && (number <= width || header.is_empty());
             name.parse().ok().filter(is_there).map(|number| number - 1)
@@ -84,7 +76,31 @@ impl Header {
     }
 }
 
+/// The cells of the row that is likeliest to be the header.
+pub fn names(source: &str, usual: u8) -> Vec<String> {
+    Sample::all(source, usual)[0].header().iter().map(|&name| name.to_owned()).collect()
+}
+
 impl<'a> Sample<'a> {
+    /// One for each separator, the likeliest first.
+    fn all(source: &'a str, usual: u8) -> Vec<Self> {
+        let separators = [usual].into_iter().chain(SEPARATORS.into_iter().filter(|&s| s != usual));
+        let mut samples: Vec<_> =
+            separators.map(|separator| Self::new(source, separator)).collect();
+        samples.sort_by_cached_key(|sample| Reverse(sample.regularity().0));
+        samples
+    }
+
+    /// The first row that is as wide as most, and not nearly empty.
+    fn header(&self) -> &[&'a str] {
+        let width = self.regularity().1;
+        let header = self.rows.iter().map(|(cells, _)| cells).find(|cells| {
+            cells.len() >= width
+                && cells.iter().filter(|cell| !cell.is_empty()).count() >= width.min(2)
+        });
+        header.map_or(&[], Vec::as_slice)
+    }
+
     fn new(source: &'a str, separator: u8) -> Self {
         let (mut reader, mut rows, mut at) = (Rows::new(separator), Vec::new(), 0);
         while let Ok(Some(row)) = reader.read(source, at, true) {

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::{Scanner, lines};
 use crate::error::Fault;
+use crate::format::Format;
 use crate::prose::Prose;
 use header::Header;
 
@@ -24,6 +25,12 @@ impl Table {
     pub fn new(usual: u8, columns: &[String]) -> Self {
         Self { usual, columns: columns.to_vec(), header: None }
     }
+}
+
+/// The cells of the row of a CSV or TSV text that is likeliest to be its header.
+pub fn column_names(source: &str, format: Format) -> Vec<String> {
+    let end = lines(source).nth(SAMPLE - 1).map_or(source.len(), |line| line.end);
+    header::names(&source[..end], if format == Format::Tsv { b'\t' } else { b',' })
 }
 
 impl Scanner for Table {

@@ -13,14 +13,14 @@ use super::dropout::Mask;
 use super::fused::{Fused, Node, Output, View, can_fuse};
 use super::product::{affine, matrix, product};
 use super::stock;
-use crate::kernels::{dot, vectorized};
+use crate::kernels::{add_scaled, dot, vectorized};
 
 /// Where each sequence of a batch is, in a matrix that holds one after another.
 #[derive(Clone, Debug)]
 pub struct Sequences(pub(super) Vec<Range<usize>>);
 
 impl Sequences {
-    /// Sequences of these lengths, none of which is 0.
+    /// Sequences of these lengths.
     pub fn new(lengths: impl IntoIterator<Item = usize>) -> Self {
         let mut end = 0;
         let next = |length| {
@@ -36,6 +36,38 @@ impl Sequences {
     }
 }
 
+/// How queries are matched with keys. If keys are narrower than queries, neighbouring heads share
+/// them.
+#[derive(Clone, Copy, Debug)]
+pub struct Pattern {
+    /// The heads of the queries.
+    pub heads: usize,
+    /// What the product of a query and a key is multiplied by.
+    pub scale: f32,
+    /// Whether a query sees no key after its own. A sequence's queries are then its last tokens.
+    pub is_causal: bool,
+}
+
+impl Pattern {
+    /// The usual pattern of an encoder, for `heads` that are each `width` wide.
+    pub fn new(heads: usize, width: usize) -> Self {
+        Self { heads, scale: (width as f32).sqrt().recip(), is_causal: false }
+    }
+}
+
+/// What each head adds to a score for the distance from the query to the key. A head's numbers run
+/// from the furthest back to the furthest ahead, and those two also serve for any beyond.
+#[derive(Clone, Debug)]
+pub struct Distances(pub Vec<Vec<f32>>);
+
+impl Distances {
+    #[inline(always)]
+    pub(super) fn between(&self, head: usize, query: usize, key: usize) -> f32 {
+        let row = &self.0[head];
+        row[(key + row.len() / 2).saturating_sub(query).min(row.len() - 1)]
+    }
+}
+
 /// For each query, a mean of its sequence's values, weighted by how well their keys match it.
 ///
 /// `asking` places the queries and `answering` the keys and values, so a sequence can leave out
@@ -43,33 +75,35 @@ impl Sequences {
 pub fn attention(
     [queries, keys, values]: [&Tensor; 3],
     [asking, answering]: [&Sequences; 2],
-    heads: usize,
+    pattern: Pattern,
     mask: Mask,
 ) -> Result<Tensor> {
     if !can_fuse(queries) {
-        return stock::attention([queries, keys, values], [asking, answering], heads, mask);
+        return stock::attention([queries, keys, values], [asking, answering], pattern, None, mask);
     }
-    let (width, mut first) = (queries.dim(1)? / heads, 0);
+    let (width, sharing) = (queries.dim(1)? / pattern.heads, queries.dim(1)? / keys.dim(1)?);
+    let (columns, mut first) = (|head| head * width..(head + 1) * width, 0);
     let mut parts = Vec::new();
-    for (asking, answering) in asking.iter().zip(answering.iter()) {
-        for head in 0..heads {
-            let columns = head * width..(head + 1) * width;
+    for (asking, answering) in
+        asking.iter().zip(answering.iter()).filter(|(rows, _)| !rows.is_empty())
+    {
+        for head in 0..pattern.heads {
             parts.push(Head {
                 asking: asking.clone(),
                 answering: answering.clone(),
-                columns,
+                columns: [head, head / sharing, head / sharing].map(columns),
                 first,
             });
             first += asking.len() * answering.len();
         }
     }
-    let scale = (width as f32).sqrt().recip();
-    queries.apply_op3(keys, values, Node::new(Attention { heads: parts, scale, mask }))
+    let op = Node::new(Attention { heads: parts, pattern, mask });
+    queries.contiguous()?.apply_op3(&keys.contiguous()?, &values.contiguous()?, op)
 }
 
 struct Attention {
     heads: Vec<Head>,
-    scale: f32,
+    pattern: Pattern,
     mask: Mask,
 }
 
@@ -77,7 +111,8 @@ struct Attention {
 struct Head {
     asking: Range<usize>,
     answering: Range<usize>,
-    columns: Range<usize>,
+    /// Its columns of the queries, of the keys and of the values.
+    columns: [Range<usize>; 3],
     /// The position of its first weight in the dropout mask.
     first: usize,
 }
@@ -89,7 +124,7 @@ impl Head {
     }
 
     fn part<'a>(&self, whole: Matrix<'a>, input: usize) -> Matrix<'a> {
-        whole.slice((self.rows()[input].clone(), self.columns.clone()))
+        whole.slice((self.rows()[input].clone(), self.columns[input].clone()))
     }
 
     fn parts<'a>(&self, inputs: [View<'a>; 3]) -> [Matrix<'a>; 3] {
@@ -98,7 +133,7 @@ impl Head {
 }
 
 impl Attention {
-    /// Puts the heads' parts together as a matrix shaped like `inputs[input]`.
+    /// Adds the heads' parts up to a matrix shaped like `inputs[input]`.
     fn join<'a>(
         &self,
         inputs: [View<'_>; 3],
@@ -108,9 +143,9 @@ impl Attention {
         let View { values, width, .. } = inputs[input];
         let mut whole = vec![0.0; values.len()];
         for (head, part) in self.heads.iter().zip(parts) {
-            for (row, part) in head.rows()[input].clone().zip(part.chunks_exact(head.columns.len()))
-            {
-                whole[row * width..][head.columns.clone()].copy_from_slice(part);
+            let columns = &head.columns[input];
+            for (row, part) in head.rows()[input].clone().zip(part.chunks_exact(columns.len())) {
+                add_scaled(&mut whole[row * width..][columns.clone()], 1.0, part);
             }
         }
         whole
@@ -133,9 +168,13 @@ impl Fused<3> for Attention {
     fn forward(&self, inputs: [View<'_>; 3]) -> Output<Self::Saved> {
         let attend = |head: &Head| {
             let ([queries, keys, values], length) = (head.parts(inputs), head.answering.len());
-            let mut weights = affine(self.scale, queries, Unpacked(keys.transposed()), None);
-            for row in weights.chunks_exact_mut(length) {
-                Softmax::new_mut(row).dispatch();
+            let mut weights =
+                affine(self.pattern.scale, queries, Unpacked(keys.transposed()), None);
+            for (later, row) in weights.chunks_exact_mut(length).rev().enumerate() {
+                let hidden = if self.pattern.is_causal { later } else { 0 };
+                let (seen, hidden) = row.split_at_mut(length - hidden);
+                Softmax::new_mut(seen).dispatch();
+                hidden.fill(0.0);
             }
             (product(matrix(&self.masked(head, weights.clone()), length), values), weights)
         };
@@ -160,7 +199,7 @@ impl Fused<3> for Attention {
                     for (slopes, weights) in rows.zip(weights.chunks_exact(length)) {
                         let mean = dot(slopes, weights);
                         for (slope, weight) in slopes.iter_mut().zip(weights) {
-                            *slope = self.scale * weight * (*slope - mean);
+                            *slope = self.pattern.scale * weight * (*slope - mean);
                         }
                     }
                 },

@@ -38,7 +38,7 @@ impl Mask {
         }
     }
 
-    fn masked(self, values: &[f32], width: usize) -> Vec<f32> {
+    pub(super) fn masked(self, values: &[f32], width: usize) -> Vec<f32> {
         map_rows(
             values,
             width,

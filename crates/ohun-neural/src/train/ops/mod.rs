@@ -4,29 +4,37 @@
 //! candle's own fused ops, such as its layer norm, cut gradients without a word, and on a CPU a
 //! layer built from its small ops is several times slower to train.
 
+mod adapted;
 mod attention;
 mod choice;
 mod crf;
 mod dropout;
 mod fused;
+mod gated;
 mod gelu;
+mod halves;
 mod linear;
 mod lstm;
+mod memory;
 mod norm;
 mod packed;
 mod product;
+mod rotary;
 mod rows;
 mod stock;
 #[cfg(test)]
 mod tests;
 
-pub use attention::{Sequences, attention};
+pub use attention::{Distances, Pattern, Sequences, attention};
 pub use choice::{Choice, cross_entropy, dot, row_cross_entropy};
 pub use crf::crf_loss;
 pub use dropout::{Mask, dropout, residual};
+pub use gated::Gate;
 pub use gelu::gelu;
 pub use linear::{RowPer, linear};
 pub use lstm::lstm;
-pub use norm::layer_norm;
-pub use packed::{Packed, Packing};
+pub use memory::{Memory, recall};
+pub use norm::{layer_norm, rms_norm};
+pub use packed::{Packed, Precision};
+pub use rotary::rotate;
 pub use rows::gather;

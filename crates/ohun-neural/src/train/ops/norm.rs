@@ -1,11 +1,11 @@
-//! Layer norm.
+//! Layer norm and RMS norm.
 
 use candle_core::{Result, Tensor};
 
 use super::fused::{Fused, Node, Output, View, can_fuse};
 use super::rows::{column_sums, map_rows, sum_rows};
 use super::stock;
-use crate::kernels::{mean, moments, reduce};
+use crate::kernels::{dot, mean, moments, reduce};
 
 /// Gives each row a mean of 0 and a variance of 1, and then applies `gain` and `bias`, which have
 /// one row each. `epsilon` is added to the variance.
@@ -71,5 +71,59 @@ impl Fused<3> for LayerNorm {
             )
         };
         [of_x, gain.if_tracked(of_gain), bias.if_tracked(|| column_sums(gradient, x.width))]
+    }
+}
+
+/// Gives each row a mean square of 1, and then applies the one row of `gain`, which is frozen.
+pub fn rms_norm(x: &Tensor, gain: &Tensor, epsilon: f32) -> Result<Tensor> {
+    if !can_fuse(x) {
+        return stock::rms_norm(x, &gain.detach(), epsilon);
+    }
+    x.contiguous()?.apply_op2(&gain.detach(), Node::new(RmsNorm { epsilon }))
+}
+
+struct RmsNorm {
+    epsilon: f32,
+}
+
+impl RmsNorm {
+    #[inline(always)]
+    fn scale(&self, row: &[f32]) -> f32 {
+        (dot(row, row) / row.len() as f32 + self.epsilon).sqrt().recip()
+    }
+}
+
+impl Fused<2> for RmsNorm {
+    const NAME: &'static str = "RMS norm";
+    type Saved = ();
+
+    fn forward(&self, [x, gain]: [View<'_>; 2]) -> Output<()> {
+        let values = map_rows(
+            x.values,
+            x.width,
+            #[inline(always)]
+            |_, row| {
+                let scale = self.scale(row);
+                row.iter_mut().zip(gain.values).for_each(|(x, gain)| *x = *x * scale * gain);
+            },
+        );
+        Output { values, width: x.width, saved: () }
+    }
+
+    fn backward(&self, [x, gain]: [View<'_>; 2], _: &(), gradient: &[f32]) -> [Vec<f32>; 2] {
+        let of_x = map_rows(
+            gradient,
+            x.width,
+            #[inline(always)]
+            |index, gradient| {
+                let (row, scale) = (x.row(index), self.scale(x.row(index)));
+                gradient.iter_mut().zip(gain.values).for_each(|(slope, gain)| *slope *= gain);
+                let stretch = dot(gradient, row) * scale * scale / x.width as f32;
+                for (slope, x) in gradient.iter_mut().zip(row) {
+                    *slope = scale * (*slope - stretch * x);
+                }
+            },
+        );
+        [of_x, Vec::new()]
     }
 }

@@ -2,48 +2,64 @@
 
 use std::sync::Arc;
 
-use candle_core::{Result, Tensor};
+use candle_core::{Result, Tensor, bail};
 use rten_gemm::{GemmInputB, PackedBMatrix};
+use rten_tensor::{Layout, Matrix};
 
 use super::fused::{Fused, Node, Output, View};
+use super::halves::Halves;
 use super::product::{Gemm, affine, matrix};
 use crate::int8::{Int8Linear, Quantized};
+use crate::kernels::add_scaled;
 use crate::train::in_place::read;
 use crate::train::values;
 
-/// How a [`Packed`] layer holds its weights.
+/// How frozen weights are held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Packing {
-    /// In 32 bits, for inference.
+pub enum Precision {
+    /// In 32 bits.
     Float,
-    /// In 32 bits and both ways round, so that gradients can pass through to earlier layers.
-    Passable,
-    /// In 8 bits, for inference.
+    /// In 16 bits, as bf16. The CPU still computes in 32.
+    Half,
+    /// In 8 bits, which the activations are then brought to as well.
     Int8,
 }
 
 /// A frozen linear layer on the CPU. A row's result does not depend on the rest of its batch.
 #[derive(Clone)]
-pub struct Packed(Arc<Kernel>);
+pub struct Packed(Arc<Layer>);
+
+struct Layer {
+    forward: Kernel,
+    backward: Option<Kernel>,
+    outputs: usize,
+}
 
 enum Kernel {
-    Float { forward: PackedBMatrix<f32>, backward: Option<PackedBMatrix<f32>>, bias: Vec<f32> },
+    Float(PackedBMatrix<f32>, Option<Vec<f32>>),
+    Half(Halves, Option<Vec<f32>>),
     Int8(Int8Linear),
 }
 
 impl Packed {
-    /// Packs weights that have a row for each output.
-    pub fn new(weights: &Tensor, bias: &Tensor, packing: Packing) -> Result<Self> {
-        let (inputs, bias) = (weights.dim(1)?, values(bias)?);
-        let kernel = read(weights, |weights| {
-            if packing == Packing::Int8 {
-                return Kernel::Int8(Int8Linear::of_rows(weights, bias));
-            }
-            let (gemm, weights) = (Gemm::new(), matrix(weights, inputs));
-            let backward = (packing == Packing::Passable).then(|| gemm.prepack_b(weights));
-            Kernel::Float { forward: gemm.prepack_b(weights.transposed()), backward, bias }
-        })?;
-        Ok(Self(Arc::new(kernel)))
+    /// Packs weights that have a row for each output. If the layer `is_passable`, they are packed
+    /// both ways round, so that gradients can pass through to earlier layers.
+    pub fn new(
+        weights: &Tensor,
+        bias: Option<&Tensor>,
+        precision: Precision,
+        is_passable: bool,
+    ) -> Result<Self> {
+        if is_passable && precision == Precision::Int8 {
+            bail!("gradients cannot pass through a layer in int8");
+        }
+        let ((outputs, inputs), bias) = (weights.dims2()?, bias.map(values).transpose()?);
+        read(weights, |weights| {
+            let weights = matrix(weights, inputs);
+            let backward = is_passable.then(|| Kernel::new(weights.transposed(), None, precision));
+            let forward = Kernel::new(weights, bias, precision);
+            Self(Arc::new(Layer { forward, backward, outputs }))
+        })
     }
 
     /// Applies the layer to each row.
@@ -52,26 +68,45 @@ impl Packed {
     }
 }
 
+impl Kernel {
+    fn new(weights: Matrix<'_>, bias: Option<Vec<f32>>, precision: Precision) -> Self {
+        match precision {
+            Precision::Float => Self::Float(Gemm::new().prepack_b(weights.transposed()), bias),
+            Precision::Half => Self::Half(Halves::new(weights), bias),
+            Precision::Int8 => Self::Int8(Int8Linear::of_rows(
+                weights.data().expect("only weights for passing back are transposed"),
+                bias.unwrap_or_else(|| vec![0.0; weights.size(0)]),
+            )),
+        }
+    }
+
+    fn apply(&self, x: &[f32], width: usize) -> Vec<f32> {
+        match self {
+            Self::Float(weights, bias) => {
+                affine(1.0, matrix(x, width), GemmInputB::Packed(weights), bias.as_deref())
+            }
+            Self::Half(weights, bias) => {
+                let mut rows = weights.multiply(x);
+                if let Some(bias) = bias {
+                    rows.chunks_exact_mut(bias.len()).for_each(|row| add_scaled(row, 1.0, bias));
+                }
+                rows
+            }
+            Self::Int8(layer) => layer.apply(&Quantized::new(x, width)).into_values(),
+        }
+    }
+}
+
 impl Fused<1> for Packed {
     const NAME: &'static str = "packed linear";
     type Saved = ();
 
     fn forward(&self, [x]: [View<'_>; 1]) -> Output<()> {
-        let (values, width) = match &*self.0 {
-            Kernel::Float { forward, bias, .. } => {
-                (affine(1.0, x.matrix(), GemmInputB::Packed(forward), Some(bias)), bias.len())
-            }
-            Kernel::Int8(layer) => {
-                (layer.apply(&Quantized::new(x.values, x.width)).into_values(), layer.outputs())
-            }
-        };
-        Output { values, width, saved: () }
+        Output { values: self.0.forward.apply(x.values, x.width), width: self.0.outputs, saved: () }
     }
 
     fn backward(&self, _: [View<'_>; 1], _: &(), gradient: &[f32]) -> [Vec<f32>; 1] {
-        let Kernel::Float { backward: Some(weights), bias, .. } = &*self.0 else {
-            panic!("gradients pass only through a layer that was packed for them");
-        };
-        [affine(1.0, matrix(gradient, bias.len()), GemmInputB::Packed(weights), None)]
+        let kernel = self.0.backward.as_ref();
+        [kernel.expect("the layer was packed for gradients").apply(gradient, self.0.outputs)]
     }
 }

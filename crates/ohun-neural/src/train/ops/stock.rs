@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use candle_core::{D, DType, Result, Tensor};
 
-use super::attention::Sequences;
+use super::attention::{Distances, Pattern, Sequences};
 use super::dropout::Mask;
 use super::linear::RowPer;
 use super::rows::gather;
@@ -39,6 +39,27 @@ pub(super) fn layer_norm(x: &Tensor, gain: &Tensor, bias: &Tensor, epsilon: f32)
         .to_dtype(x.dtype())
 }
 
+pub(super) fn rms_norm(x: &Tensor, gain: &Tensor, epsilon: f32) -> Result<Tensor> {
+    let wide = x.to_dtype(DType::F32)?;
+    let spread = (wide.sqr()?.mean_keepdim(1)? + f64::from(epsilon))?.sqrt()?;
+    wide.broadcast_div(&spread)?.broadcast_mul(gain)?.to_dtype(x.dtype())
+}
+
+pub(super) fn rotate(x: &Tensor, angles: [&Tensor; 2], heads: usize) -> Result<Tensor> {
+    let ((rows, all), pairs) = (x.dims2()?, angles[0].dim(1)?);
+    let [cosines, sines] = [angles[0].unsqueeze(1)?, angles[1].unsqueeze(1)?];
+    let (x, width) = (x.reshape((rows, heads, all / heads))?, all / heads);
+    let (a, b) = (x.narrow(2, 0, pairs)?, x.narrow(2, pairs, pairs)?);
+    let mut parts = vec![
+        (a.broadcast_mul(&cosines)? - b.broadcast_mul(&sines)?)?,
+        (b.broadcast_mul(&cosines)? + a.broadcast_mul(&sines)?)?,
+    ];
+    if width > 2 * pairs {
+        parts.push(x.narrow(2, 2 * pairs, width - 2 * pairs)?);
+    }
+    Tensor::cat(&parts, 2)?.reshape((rows, all))
+}
+
 pub(super) fn dropout(x: &Tensor, Mask { rate, .. }: Mask) -> Result<Tensor> {
     if rate == 0.0 {
         return Ok(x.clone());
@@ -68,7 +89,8 @@ fn below_zero(scores: &Tensor) -> Result<Tensor> {
 pub(super) fn attention(
     [queries, keys, values]: [&Tensor; 3],
     [asking, answering]: [&Sequences; 2],
-    heads: usize,
+    Pattern { heads, scale, is_causal }: Pattern,
+    bias: Option<&Distances>,
     mask: Mask,
 ) -> Result<Tensor> {
     let (count, width) = (asking.0.len(), queries.dim(1)? / heads);
@@ -76,21 +98,34 @@ pub(super) fn attention(
     let padded = |x: &Tensor, sequences: &Sequences| {
         let length = longest(sequences).unwrap_or(0);
         let pad = |rows: Range<usize>| {
-            (rows.start..).take(length).map(move |row| row.min(rows.end - 1) as u32)
+            (rows.start..).take(length).map(move |row| row.min(rows.end.saturating_sub(1)) as u32)
         };
         let rows: Vec<_> = sequences.iter().flat_map(pad).collect();
-        gather(x, &rows)?.reshape((count, length, heads, width))?.transpose(1, 2)?.contiguous()
+        let own = x.dim(1)? / width;
+        let x = gather(&x.contiguous()?, &rows)?.reshape((count, length, own, 1, width))?;
+        let shared = x.broadcast_as((count, length, own, heads / own, width))?;
+        shared.reshape((count, length, heads, width))?.transpose(1, 2)?.contiguous()
     };
     let scores = padded(queries, asking)?.matmul(&padded(keys, answering)?.t()?)?;
     let (_, _, asked, answers) = scores.dims4()?;
 
-    let bars = |rows: Range<usize>| {
-        (0..answers).map(move |at| if at < rows.len() { 0.0 } else { -1e9f32 })
-    };
-    let bars = Tensor::from_iter(answering.iter().flat_map(bars), scores.device())?;
-    let scores = (scores.to_dtype(DType::F32)? / (width as f64).sqrt())?;
-    let weights =
-        below_zero(&scores.broadcast_add(&bars.reshape((count, 1, 1, answers))?)?)?.exp()?;
+    // What is added to the scores, which is the same along any axis that makes no difference.
+    let biased = if bias.is_some() { heads } else { 1 };
+    let placed = if is_causal || bias.is_some() { asked } else { 1 };
+    let mut added = Vec::with_capacity(count * biased * placed * answers);
+    for (asking, answering) in asking.iter().zip(answering.iter()) {
+        let first = answering.len().saturating_sub(asking.len());
+        for (head, query) in (0..biased * placed).map(|at| (at / placed, first + at % placed)) {
+            added.extend((0..answers).map(|key| {
+                let is_hidden = key >= answering.len() || is_causal && key > query;
+                if is_hidden { -1e9 } else { bias.map_or(0.0, |b| b.between(head, query, key)) }
+            }));
+        }
+    }
+    let added =
+        Tensor::from_vec::<_, f32>(added, (count, biased, placed, answers), scores.device())?;
+    let scores = (scores.to_dtype(DType::F32)? * f64::from(scale))?;
+    let weights = below_zero(&scores.broadcast_add(&added)?)?.exp()?;
     let weights =
         weights.broadcast_div(&weights.sum_keepdim(D::Minus1)?)?.to_dtype(values.dtype())?;
 

@@ -61,7 +61,7 @@ fn row_operations_agree() {
 fn sequence_layers_agree() {
     let sequences = [&Sequences::new([1, 5, 2]), &Sequences::new([3, 9, 2])];
     assert_paths_agree(&[(8, 6), (14, 6), (14, 6)], |x| {
-        attention([&x[0], &x[1], &x[2]], sequences, 2, Mask::default())
+        attention([&x[0], &x[1], &x[2]], sequences, Pattern::new(2, 3), Mask::default())
     });
     for backwards in [false, true] {
         let steps = Steps::new([2, 5, 0, 1]);
@@ -70,23 +70,74 @@ fn sequence_layers_agree() {
 }
 
 #[test]
+fn the_layers_of_decoders_agree() {
+    let mut rng = Rng::with_seed(3);
+    let (gain, angles) = (random(&mut rng, (1, 20)), [(); 2].map(|()| random(&mut rng, (70, 4))));
+    assert_paths_agree(&[(70, 20)], |x| rms_norm(&x[0], &gain, 1e-3));
+    for width in [16, 20] {
+        assert_paths_agree(&[(70, width)], |x| {
+            rotate(&x[0], &angles.each_ref().map(|a| a.to_dtype(x[0].dtype()).unwrap()), 2)
+        });
+    }
+    for gate in [Gate::SILU, Gate::TANH_GELU] {
+        assert_paths_agree(&[(70, 9), (70, 9)], |x| gate.apply(&(&x[0] * 5.0)?, &x[1]));
+    }
+    let sequences = [&Sequences::new([1, 5, 2]), &Sequences::new([3, 9, 2])];
+    let pattern = Pattern { is_causal: true, ..Pattern::new(4, 3) };
+    assert_paths_agree(&[(8, 12), (14, 6), (14, 6)], |x| {
+        attention([&x[0], &x[1], &x[2]], sequences, pattern, Mask::default())
+    });
+}
+
+#[test]
+fn memories_answer_alike_on_both_paths_and_however_they_were_filled() {
+    let mut rng = Rng::with_seed(4);
+    let inputs = [(5, 280), (70, 140), (70, 140)].map(|shape| random(&mut rng, shape));
+    let bias = Distances((0..4).map(|_| values(&random(&mut rng, (1, 9))).unwrap()).collect());
+    for (is_causal, bias) in [(true, None), (true, Some(&bias)), (false, Some(&bias))] {
+        let recalled = |precision, first| {
+            let [queries, keys, rest] = inputs.each_ref().map(|x| x.to_dtype(precision).unwrap());
+            let mut memories = [Memory::default(), Memory::default()];
+            for (memory, start, length) in [(0, 0, first), (0, first, 67 - first), (1, 67, 3)] {
+                let [keys, rest] = [&keys, &rest].map(|x| x.narrow(0, start, length).unwrap());
+                memories[memory].extend(&keys, &rest).unwrap();
+            }
+            let (asking, pattern) = (Sequences::new([4, 1]), Pattern::new(4, 70));
+            let pattern = Pattern { is_causal, ..pattern };
+            [values(&recall(&queries, &asking, &memories.each_ref(), pattern, bias).unwrap())
+                .unwrap()]
+        };
+        assert_eq!(recalled(DType::F32, 1), recalled(DType::F32, 65));
+        assert_close(&recalled(DType::F32, 9), &recalled(DType::F64, 30), 1e-4);
+    }
+}
+
+#[test]
 fn packed_layers_follow_the_plain_one() {
     let mut rng = Rng::with_seed(2);
-    let (weights, bias) = (random(&mut rng, (20, 12)), random(&mut rng, (1, 20)));
-    let plain =
-        run(&[(9, 12)], DType::F32, |x| linear(&x[0], &weights, Some(&bias), RowPer::Output));
-    let packed = |packing| Packed::new(&weights, &bias, packing).unwrap();
-    assert_close(
-        &run(&[(9, 12)], DType::F32, |x| packed(Packing::Passable).apply(&x[0])),
-        &plain,
-        1e-5,
-    );
+    let in_16_bits = |x: Tensor| x.to_dtype(DType::BF16).unwrap().to_dtype(DType::F32).unwrap();
+    let (weights, bias) = (in_16_bits(random(&mut rng, (109, 12))), random(&mut rng, (1, 109)));
+    let plain = |x: &Tensor| linear(x, &weights, Some(&bias), RowPer::Output);
+    let packed = |precision| {
+        Packed::new(&weights, Some(&bias), precision, precision != Precision::Int8).unwrap()
+    };
+    for (precision, rows) in [Precision::Float, Precision::Half].into_iter().cycle().zip(1..=59) {
+        let (layer, shapes, mask) =
+            (packed(precision), [(rows, 12), (3, 12), (109, 3)], Mask::new(0.3, 1));
+        let alone = run(&shapes[..1], DType::F32, |x| layer.apply(&x[0]));
+        assert_close(&alone, &run(&shapes[..1], DType::F32, |x| plain(&x[0])), 1e-4);
 
-    let x = random(&mut Rng::with_seed(1), (9, 12));
-    for (packing, tolerance) in [(Packing::Float, 1e-5), (Packing::Int8, 0.1)] {
-        let output = values(&packed(packing).apply(&x).unwrap()).unwrap();
-        assert_close(&[output], &plain[..1], tolerance);
+        let fused =
+            |x: &[Tensor]| layer.apply_adapted(&x[0], &[x[1].clone(), x[2].clone()], 0.5, mask);
+        let apart = |x: &[Tensor]| {
+            plain(&x[0])? + (dropout(&x[0], mask)?.matmul(&x[1].t()?)?.matmul(&x[2].t()?)? * 0.5)?
+        };
+        assert_close(&run(&shapes, DType::F32, fused), &run(&shapes, DType::F32, apart), 1e-3);
     }
+    let x = random(&mut rng, (9, 12));
+    let outputs =
+        [packed(Precision::Int8).apply(&x), plain(&x)].map(|y| values(&y.unwrap()).unwrap());
+    assert_close(&outputs[..1], &outputs[1..], 0.15);
 }
 
 #[test]
@@ -103,7 +154,11 @@ fn dropout_zeroes_its_share_and_keeps_the_mean() {
 fn gradients_pass_through_the_masks_of_the_forward_pass() {
     let (sequences, mask) = (Sequences::new([3, 4]), Mask::new(0.3, 5));
     let op = |x: &[Tensor]| {
-        residual(&x[0], &attention([&x[0], &x[1], &x[2]], [&sequences; 2], 2, mask)?, mask)
+        residual(
+            &x[0],
+            &attention([&x[0], &x[1], &x[2]], [&sequences; 2], Pattern::new(2, 2), mask)?,
+            mask,
+        )
     };
     let shapes = [(7, 4); 3];
     let gradients = run(&shapes, DType::F32, op);

@@ -11,6 +11,8 @@ use serde_json::json;
 use tokenizers::normalizers::{NFC, Sequence};
 use tokenizers::{AddedToken, NormalizerWrapper, PreTokenizerWrapper};
 
+pub(crate) use sentencepiece::read_t5_pieces;
+
 use super::source::{Files, read_text};
 use crate::error::{Error, Result};
 use crate::output::write_json;

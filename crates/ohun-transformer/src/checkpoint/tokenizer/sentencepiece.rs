@@ -1,4 +1,4 @@
-//! XLM-R's tokenizer, from a SentencePiece model.
+//! The tokenizers of XLM-R and T5, from a SentencePiece model.
 
 use std::fs;
 use std::path::Path;
@@ -10,7 +10,7 @@ use tokenizers::pre_tokenizers::metaspace::Metaspace;
 use tokenizers::pre_tokenizers::sequence::Sequence;
 use tokenizers::pre_tokenizers::whitespace::WhitespaceSplit;
 use tokenizers::processors::bert::BertProcessing;
-use tokenizers::{Result, Tokenizer};
+use tokenizers::{AddedToken, Result, Tokenizer};
 
 use super::{ROBERTA_TOKENS, with_id};
 
@@ -50,24 +50,40 @@ struct Normalizer {
 }
 
 pub(super) fn read(path: &Path) -> Result<Tokenizer> {
+    let [first @ .., mask] = ROBERTA_TOKENS.map(|token| (token.to_owned(), 0.0));
+    let mut tokenizer = unigram(path, first.len() - 1, |pieces| {
+        first.into_iter().chain(pieces.into_iter().skip(CONTROL_PIECES)).chain([mask]).collect()
+    })?;
+    let frame = BertProcessing::new(with_id(&tokenizer, "</s>")?, with_id(&tokenizer, "<s>")?);
+    tokenizer.with_post_processor(Some(frame));
+    Ok(tokenizer)
+}
+
+/// T5 keeps the model's own ids, and its last control piece is the unknown one.
+pub(crate) fn read_t5_pieces(path: &Path) -> Result<Tokenizer> {
+    let mut tokenizer = unigram(path, CONTROL_PIECES - 1, |pieces| pieces)?;
+    let control: Vec<_> =
+        (0..CONTROL_PIECES as u32).flat_map(|id| tokenizer.id_to_token(id)).collect();
+    tokenizer.add_special_tokens(control.into_iter().map(|token| AddedToken::from(token, true)))?;
+    Ok(tokenizer)
+}
+
+/// The model with its pieces as `arrange` numbers them, and no tokens around a text.
+fn unigram(
+    path: &Path,
+    unknown: usize,
+    arrange: impl FnOnce(Vec<(String, f64)>) -> Vec<(String, f64)>,
+) -> Result<Tokenizer> {
     let Model { pieces, trainer, normalizer } = Model::decode(&fs::read(path)?[..])?;
     if trainer.model_type.unwrap_or(UNIGRAM) != UNIGRAM || pieces.len() <= CONTROL_PIECES {
         return Err("it is not a unigram model; have `transformers` save a tokenizer.json".into());
     }
-    let [first @ .., mask] = ROBERTA_TOKENS.map(|token| (token.to_owned(), 0.0));
-    let (unknown, pieces) = (first.len() - 1, pieces.into_iter().skip(CONTROL_PIECES));
-    let pieces = pieces.map(|piece| (piece.text, f64::from(piece.score)));
-    let vocabulary = first.into_iter().chain(pieces).chain([mask]).collect();
-
-    let mut tokenizer = Tokenizer::new(Unigram::from(vocabulary, Some(unknown), false)?);
+    let pieces = pieces.into_iter().map(|piece| (piece.text, f64::from(piece.score))).collect();
+    let mut tokenizer = Tokenizer::new(Unigram::from(arrange(pieces), Some(unknown), false)?);
     if !normalizer.precompiled.is_empty() {
         tokenizer.with_normalizer(Some(Precompiled::from(&normalizer.precompiled)?))?;
     }
-    let frame = BertProcessing::new(with_id(&tokenizer, "</s>")?, with_id(&tokenizer, "<s>")?);
     let words = Sequence::new(vec![WhitespaceSplit.into(), Metaspace::default().into()]);
-    tokenizer
-        .with_pre_tokenizer(Some(words))
-        .with_post_processor(Some(frame))
-        .with_decoder(Some(Metaspace::default()));
+    tokenizer.with_pre_tokenizer(Some(words)).with_decoder(Some(Metaspace::default()));
     Ok(tokenizer)
 }

@@ -1,0 +1,66 @@
+//! A table of results.
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Table {
+    pub title: String,
+    pub columns: Vec<Column>,
+    pub rows: Vec<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Column {
+    pub name: String,
+    pub has_numbers: bool,
+}
+
+impl Table {
+    /// A column whose name starts with `>` holds numbers.
+    pub fn new(title: impl Into<String>, names: &[impl AsRef<str>]) -> Self {
+        let column = |name: &str| Column {
+            name: name.strip_prefix('>').unwrap_or(name).to_owned(),
+            has_numbers: name.starts_with('>'),
+        };
+        let columns = names.iter().map(AsRef::as_ref).map(column).collect();
+        Self { title: title.into(), columns, rows: Vec::new() }
+    }
+
+    pub fn push<const N: usize>(&mut self, cells: [&dyn Display; N]) {
+        self.rows.push(cells.map(ToString::to_string).into());
+    }
+
+    pub fn without_empty_columns(mut self) -> Self {
+        for at in (0..self.columns.len()).rev() {
+            if self.rows.iter().all(|row| row[at].is_empty()) {
+                self.columns.remove(at);
+                self.rows.iter_mut().for_each(|row| drop(row.remove(at)));
+            }
+        }
+        self
+    }
+}
+
+/// In aligned columns, for a terminal.
+impl Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let header = self.columns.iter().map(|column| column.name.clone()).collect();
+        let rows = || [&header].into_iter().chain(&self.rows);
+        let width = |at: usize| rows().map(|row| row[at].chars().count()).max().unwrap_or(0);
+        let widths: Vec<_> = (0..self.columns.len()).map(width).collect();
+        let line = |row: &Vec<String>| {
+            let cells =
+                row.iter().zip(&self.columns).zip(&widths).map(|((cell, column), &width)| {
+                    if column.has_numbers {
+                        format!("{cell:>width$}  ")
+                    } else {
+                        format!("{cell:width$}  ")
+                    }
+                });
+            String::from_iter(cells).trim_end().to_owned()
+        };
+        f.write_str(&Vec::from_iter(rows().map(line)).join("\n"))
+    }
+}

@@ -1,0 +1,133 @@
+//! The KV cache, and attention to it.
+
+use candle_core::{Result, Tensor};
+use rayon::prelude::*;
+use rten_simd::SimdOp;
+use rten_vecmath::Softmax;
+
+use super::attention::{Distances, Pattern, Sequences};
+use super::dropout::Mask;
+use super::fused::can_fuse;
+use super::stock;
+use crate::kernels::vectorized;
+use crate::train::in_place::read;
+
+/// The sums that are in registers at once.
+const RUN: usize = 64;
+
+/// The keys and the values that one layer has made for one sequence.
+#[derive(Clone, Default)]
+pub struct Memory {
+    length: usize,
+    width: usize,
+    /// On the CPU: blocks of [`RUN`] keys, each with a row for each of their columns.
+    keys: Vec<f32>,
+    /// On the CPU: a row for each value, and then a run of zeros.
+    values: Vec<f32>,
+    /// Anywhere else: both as matrices.
+    tensors: Option<[Tensor; 2]>,
+}
+
+impl Memory {
+    /// Adds keys and values, which have a row for each token.
+    pub fn extend(&mut self, keys: &Tensor, values: &Tensor) -> Result<()> {
+        let ((rows, width), first) = (keys.dims2()?, self.length);
+        (self.length, self.width) = (first + rows, width);
+        if !can_fuse(keys) {
+            self.tensors = Some(match &self.tensors {
+                Some(old) => {
+                    [Tensor::cat(&[&old[0], keys], 0)?, Tensor::cat(&[&old[1], values], 0)?]
+                }
+                None => [keys.clone(), values.clone()],
+            });
+            return Ok(());
+        }
+        self.keys.resize(self.length.next_multiple_of(RUN) * width, 0.0);
+        read(keys, |keys| {
+            for (place, key) in (first..).zip(keys.chunks_exact(width)) {
+                let column = self.keys[place / RUN * RUN * width + place % RUN..].iter_mut();
+                column.step_by(RUN).zip(key).for_each(|(slot, number)| *slot = *number);
+            }
+        })?;
+        self.values.truncate(first * width);
+        read(values, |values| self.values.extend(values.iter().chain(&[0.0; RUN])))
+    }
+
+    /// Puts in the place of one head's query the mean of the first `seen` values. `column` is where
+    /// that head's keys and values start, and `adjust` gives the score of a key from its product.
+    #[inline(always)]
+    fn attend(
+        &self,
+        query: &mut [f32],
+        column: usize,
+        seen: usize,
+        adjust: impl Fn(usize, f32) -> f32,
+    ) {
+        let mut weights = Vec::with_capacity(seen + RUN);
+        for block in self.keys.chunks_exact(RUN * self.width).take(seen.div_ceil(RUN)) {
+            weights.extend(weighted_sum(query, &block[column * RUN..], RUN));
+        }
+        weights.truncate(seen);
+        weights.iter_mut().enumerate().for_each(|(key, score)| *score = adjust(key, *score));
+        Softmax::new_mut(&mut weights).dispatch();
+        for (index, run) in query.chunks_mut(RUN).enumerate() {
+            let mean = weighted_sum(&weights, &self.values[column + index * RUN..], self.width);
+            run.copy_from_slice(&mean[..run.len()]);
+        }
+    }
+}
+
+/// The sum of runs of `rows` that start `stride` apart, each times its weight.
+#[inline(always)]
+fn weighted_sum(weights: &[f32], rows: &[f32], stride: usize) -> [f32; RUN] {
+    let mut sums = [0.0; RUN];
+    for (index, weight) in weights.iter().enumerate() {
+        let row = &rows[index * stride..][..RUN];
+        for lane in 0..RUN {
+            sums[lane] += weight * row[lane];
+        }
+    }
+    sums
+}
+
+/// Like [`attention`](super::attention), where each sequence's keys and values are in its memory.
+/// No gradient passes. A query's result does not depend on the others that it is given with.
+pub fn recall(
+    queries: &Tensor,
+    asking: &Sequences,
+    memories: &[&Memory],
+    pattern: Pattern,
+    bias: Option<&Distances>,
+) -> Result<Tensor> {
+    if !can_fuse(queries) {
+        let [keys, values] = [0, 1].map(|part| {
+            let parts = memories.iter().flat_map(|memory| &memory.tensors).map(|both| &both[part]);
+            Tensor::cat(&Vec::from_iter(parts), 0)
+        });
+        let answering = Sequences::new(memories.iter().map(|memory| memory.length));
+        let (parts, sequences) = ([queries, &keys?, &values?], [asking, &answering]);
+        return stock::attention(parts, sequences, pattern, bias, Mask::default());
+    }
+    // For each query, its memory and how many of that memory's keys come after its own.
+    let rows = asking.iter().zip(memories);
+    let rows: Vec<_> =
+        rows.flat_map(|(rows, memory)| (0..rows.len()).rev().map(move |n| (memory, n))).collect();
+    let (all, mut means) = (queries.dim(1)?, read(queries, <[f32]>::to_vec)?);
+    let width = all / pattern.heads;
+    means.par_chunks_exact_mut(width).enumerate().for_each(|(index, query)| {
+        let ((memory, later), head) = (rows[index / pattern.heads], index % pattern.heads);
+        let (column, place) =
+            (head / (all / memory.width) * width, memory.length.wrapping_sub(later + 1));
+        let seen = if pattern.is_causal { place + 1 } else { memory.length };
+        vectorized(
+            #[inline(always)]
+            || match bias {
+                None => memory.attend(query, column, seen, |_, score| score * pattern.scale),
+                Some(bias) => memory.attend(query, column, seen, |key, score| {
+                    score * pattern.scale + bias.between(head, place, key)
+                }),
+            },
+        );
+    });
+    Tensor::from_vec(means, queries.shape(), queries.device())
+}

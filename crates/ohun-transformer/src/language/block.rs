@@ -1,0 +1,175 @@
+//! One layer of a language model, and the names that each family gives its tensors.
+
+use candle_core::Tensor;
+use ohun_neural::train::ops::rms_norm;
+
+use super::layout::{Activation, Layout};
+use crate::error::Result;
+use crate::network::{Dense, Loader, Noise};
+
+/// Which stack of layers.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Side {
+    Encoder,
+    Decoder,
+}
+
+pub(super) struct Block {
+    pub own: Attention,
+    /// Attention to the encoder's output.
+    pub cross: Option<Attention>,
+    pub feed_forward: FeedForward,
+}
+
+pub(super) struct Attention {
+    pub norm: Norm,
+    /// Queries, keys and values.
+    pub inputs: Projections,
+    pub output: Dense,
+}
+
+pub(super) struct FeedForward {
+    norm: Norm,
+    /// The gate, if there is one, and what it gates.
+    inputs: Projections,
+    output: Dense,
+    activation: Activation,
+}
+
+pub(super) struct Norm {
+    gain: Tensor,
+    epsilon: f32,
+}
+
+/// Linear layers with one input. There is one for each width, or one for them all.
+pub(super) struct Projections {
+    pub layers: Vec<Dense>,
+    widths: Vec<usize>,
+}
+
+/// The layers of a decoder that take an adapter: the inputs and then the output of attention, and
+/// likewise of the feed-forward block.
+pub(crate) fn adaptable(layout: &Layout) -> [&'static [&'static str]; 2] {
+    if layout.is_fused {
+        [&["qkv_proj", "o_proj"], &["gate_up_proj", "down_proj"]]
+    } else {
+        [&["q_proj", "k_proj", "v_proj", "o_proj"], &["gate_proj", "up_proj", "down_proj"]]
+    }
+}
+
+impl Block {
+    /// `seed` decides how an adapter starts.
+    pub fn load(
+        loader: &Loader<'_>,
+        layout: &Layout,
+        side: Side,
+        index: usize,
+        seed: u64,
+    ) -> Result<Self> {
+        let Layout { width, inner, activation, biases, .. } = *layout;
+        // The norm, the inputs and the output of one part, the last of whose layers is its output.
+        let part = |[norm, part]: [String; 2],
+                    layers: &[&str],
+                    widths: &[usize],
+                    biases: [bool; 2]|
+         -> Result<_> {
+            let load = |name, shape, has_bias| {
+                loader.adaptable(&format!("{part}.{name}"), shape, has_bias, seed)
+            };
+            let (output, inputs) = layers.split_last().expect("a part has an output");
+            let outputs = if inputs.len() == 1 { &[widths.iter().sum()] } else { widths };
+            let layers =
+                inputs.iter().zip(outputs).map(|(name, &n)| load(name, [width, n], biases[0]));
+            let inputs =
+                Projections { layers: layers.collect::<Result<_>>()?, widths: widths.to_vec() };
+            Ok((
+                Norm::load(loader, layout, &norm)?,
+                inputs,
+                load(output, [widths[0], width], biases[1])?,
+            ))
+        };
+        let attention = |names, layers| -> Result<_> {
+            let (norm, inputs, output) =
+                part(names, layers, &layout.projections(), [biases[0], biases[1]])?;
+            Ok(Attention { norm, inputs, output })
+        };
+        let feed_forward = |names, layers| -> Result<_> {
+            let widths = vec![inner; if activation == Activation::Relu { 1 } else { 2 }];
+            let (norm, inputs, output) = part(names, layers, &widths, [biases[2]; 2])?;
+            Ok(FeedForward { norm, inputs, output, activation })
+        };
+
+        if !layout.has_encoder() {
+            let names = |parts: [&str; 2]| parts.map(|part| format!("model.layers.{index}.{part}"));
+            let layers = adaptable(layout);
+            return Ok(Self {
+                own: attention(names(["input_layernorm", "self_attn"]), layers[0])?,
+                cross: None,
+                feed_forward: feed_forward(names(["post_attention_layernorm", "mlp"]), layers[1])?,
+            });
+        }
+        let names = |place: usize, part| {
+            ["layer_norm", part]
+                .map(|part| format!("{}.block.{index}.layer.{place}.{part}", side.name()))
+        };
+        let (layers, is_decoder) = (&["q", "k", "v", "o"], side == Side::Decoder);
+        Ok(Self {
+            own: attention(names(0, "SelfAttention"), layers)?,
+            cross: is_decoder
+                .then(|| attention(names(1, "EncDecAttention"), layers))
+                .transpose()?,
+            feed_forward: feed_forward(
+                names(1 + usize::from(is_decoder), "DenseReluDense"),
+                if activation == Activation::Relu {
+                    &["wi", "wo"]
+                } else {
+                    &["wi_0", "wi_1", "wo"]
+                },
+            )?,
+        })
+    }
+}
+
+impl Side {
+    /// What the names of T5's tensors start with.
+    pub fn name(self) -> &'static str {
+        if self == Self::Encoder { "encoder" } else { "decoder" }
+    }
+}
+
+impl Norm {
+    pub fn load(loader: &Loader<'_>, layout: &Layout, name: &str) -> Result<Self> {
+        let gain = (loader.bias(&format!("{name}.weight"), layout.width)? + layout.gain_offset)?;
+        Ok(Self { gain, epsilon: layout.epsilon })
+    }
+
+    pub fn apply(&self, x: &Tensor) -> candle_core::Result<Tensor> {
+        rms_norm(x, &self.gain, self.epsilon)
+    }
+}
+
+impl Projections {
+    pub fn apply(&self, x: &Tensor, noise: Noise<'_>) -> candle_core::Result<Vec<Tensor>> {
+        if self.layers.len() == self.widths.len() {
+            return self.layers.iter().map(|layer| layer.apply(x, noise)).collect();
+        }
+        let (all, mut end) = (self.layers[0].apply(x, noise)?, 0);
+        let part = |&width: &usize| {
+            end += width;
+            all.narrow(1, end - width, width)?.contiguous()
+        };
+        self.widths.iter().map(part).collect()
+    }
+}
+
+impl FeedForward {
+    /// What the block adds to `x`.
+    pub fn apply(&self, x: &Tensor, noise: Noise<'_>) -> candle_core::Result<Tensor> {
+        let parts = self.inputs.apply(&self.norm.apply(x)?, noise)?;
+        let inner = match self.activation {
+            Activation::Relu => parts[0].relu()?,
+            Activation::Gated(gate) => gate.apply(&parts[0], &parts[1])?,
+        };
+        self.output.apply(&inner, noise)
+    }
+}

@@ -1,0 +1,70 @@
+//! Refuses a model that would not fit in memory, before its weights are fetched or read.
+
+use ohun::train::Device;
+use ohun_neural::train::ops::Precision;
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
+use super::layout::{Activation, Layout};
+use crate::checkpoint::Source;
+use crate::error::{Error, Result};
+use crate::network::Holding;
+
+/// The tokens of a usual sentence with its prompt and its answer.
+const USUAL_LENGTH: f64 = 200.0;
+
+pub(super) fn check(
+    source: &Source,
+    layout: &Layout,
+    holding: Holding,
+    device: Device,
+    batch: usize,
+) -> Result<()> {
+    let needed = bytes(layout, holding, device, batch) as u64;
+    let Some(free) = device.free_memory().or_else(free_memory).filter(|&free| free < needed) else {
+        return Ok(());
+    };
+    let advice = match holding {
+        _ if device == Device::Cuda => "lower --batch-size, or use a smaller model",
+        Holding::Frozen(Precision::Int8) => "use a smaller model, or an endpoint",
+        Holding::Frozen(_) => "lower --precision, or use a smaller model or an endpoint",
+        _ => "lower --precision or --batch-size, or use a smaller model or a GPU",
+    };
+    Err(Error::TooLarge { name: source.to_string(), needed, free, advice })
+}
+
+/// The weights, the head while it is packed, and what a batch of usual sentences holds.
+fn bytes(layout: &Layout, holding: Holding, device: Device, batch: usize) -> f64 {
+    let [width, inner, vocabulary] =
+        [layout.width, layout.inner, layout.vocabulary].map(|n| n as f64);
+    let ([queries, keys, _], [encoder, decoder]) =
+        (layout.projections().map(|n| n as f64), layout.layers.map(|n| n as f64));
+    let attentions = encoder + decoder * if layout.has_encoder() { 2.0 } else { 1.0 };
+    let matrices = if layout.activation == Activation::Relu { 2.0 } else { 3.0 };
+    let head = vocabulary * width;
+    let weights = head
+        + width * (attentions * 2.0 * (queries + keys) + (encoder + decoder) * matrices * inner);
+
+    let (precision, copies, of_a_token) = match holding {
+        Holding::Frozen(precision) => (precision, 1.0, attentions * 2.0 * keys),
+        // Gradients need the weights both ways round, and all that each layer has computed.
+        Holding::Adapted(_, precision) => {
+            (precision, 2.0, decoder * (10.0 * width + 3.0 * inner) + vocabulary)
+        }
+        Holding::Trained => (Precision::Float, 4.0, 0.0),
+    };
+    let (of_a_weight, of_a_number) = match precision {
+        _ if device == Device::Cuda => (2.0, 2.0),
+        Precision::Float => (4.0, 4.0),
+        Precision::Half => (2.0, 4.0),
+        Precision::Int8 => (1.0, 4.0),
+    };
+    weights * copies * of_a_weight + (head + batch as f64 * USUAL_LENGTH * of_a_token) * of_a_number
+}
+
+/// A container may have less than its machine.
+fn free_memory() -> Option<u64> {
+    let ram = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
+    let system = System::new_with_specifics(ram);
+    let limit = system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
+    Some(system.available_memory().min(limit.unwrap_or(u64::MAX))).filter(|&free| free > 0)
+}
