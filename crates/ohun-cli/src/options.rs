@@ -49,6 +49,13 @@ impl DeviceOption {
 }
 
 #[derive(clap::Args)]
+pub struct DataOption {
+    /// The folder that recipes' paths start from
+    #[arg(long, value_name = "DIR", env = "OHUN_DATA", default_value = ".")]
+    pub data: PathBuf,
+}
+
+#[derive(clap::Args)]
 pub struct TaggedFiles {
     /// The names of the tags 0, 1, 2… of a JSON Lines or Parquet file that only numbers them
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]

@@ -71,7 +71,7 @@ impl Training {
         let (usual, mut meter) = (Output::new(folder), Meter::new());
         let checkpoint_every = checkpoints.every(usual.checkpoint_every);
         train(&Output { overwrite: self.overwrite, checkpoint_every, ..usual }, &mut |event| {
-            hoard_memory(matches!(event, Event::Step { .. }));
+            hoard_memory(event);
             meter.show(event);
         })?;
         meter.finish();
@@ -82,7 +82,8 @@ impl Training {
 /// The allocator returns memory to the system a second after it is freed. A step takes longer than
 /// that to ask for the same again, and would have the system clear it anew each time. Saving a
 /// model needs blocks of other sizes, which would come on top of a hoard.
-fn hoard_memory(hoard: bool) {
+pub fn hoard_memory(event: Event) {
+    let hoard = matches!(event, Event::Step { .. });
     if !hoard {
         rayon::broadcast(|_| mimalloc::collect(true));
     }

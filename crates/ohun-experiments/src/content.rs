@@ -1,6 +1,7 @@
 //! Reads a file of test or training text, in any format.
 
 use std::fs::File;
+use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::Path;
 
@@ -9,7 +10,7 @@ use ohun_corpus::{Format, Note, TaggedFile, TaggedText, TextColumns};
 use ohun_document::{Document, Layout, column_names};
 
 use crate::error::Error;
-use crate::eval::Test;
+use crate::eval::{Test, spread};
 
 /// What a file holds.
 #[derive(Clone, Debug)]
@@ -128,6 +129,24 @@ impl Content {
         match self {
             Self::Lines(lines) => lines.len(),
             Self::Tagged(texts) => texts[0].sentences.len(),
+        }
+    }
+
+    pub(crate) fn words(&self) -> usize {
+        match self {
+            Self::Lines(lines) => lines.iter().map(|line| line.split_whitespace().count()).sum(),
+            Self::Tagged(texts) => {
+                texts[0].sentences.iter().map(|sentence| sentence.tokens.len()).sum()
+            }
+        }
+    }
+
+    pub(crate) fn thin_out(&mut self, count: NonZeroUsize) {
+        match self {
+            Self::Lines(lines) => *lines = spread(std::mem::take(lines), count),
+            Self::Tagged(texts) => texts
+                .iter_mut()
+                .for_each(|t| t.sentences = spread(std::mem::take(&mut t.sentences), count)),
         }
     }
 

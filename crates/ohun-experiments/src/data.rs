@@ -1,5 +1,7 @@
 //! Reads a recipe's texts.
 
+use std::fs;
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use ohun::text::{Overlap, Strip};
@@ -8,13 +10,18 @@ use ohun_corpus::TaggedText;
 
 use crate::content::{Content, Reading};
 use crate::error::Error;
+use crate::fetch::Catalogue;
+use crate::files::sha256;
 use crate::recipe::Recipe;
 use crate::run::Progress;
 
 /// One file, or what a step has made of it.
+#[derive(Clone)]
 pub(crate) struct Text {
     pub set: String,
     pub source: Source,
+    /// The SHA-256 of the file.
+    pub checksum: String,
     pub content: Content,
 }
 
@@ -31,6 +38,16 @@ impl Text {
             Content::Tagged(texts) => Ok(texts),
             Content::Lines(_) => Err(self.is_not("tagged text")),
         }
+    }
+
+    /// It changes with anything that a step could see of the text.
+    pub fn digest(&self) -> String {
+        sha256(format!(
+            "{:?} {} {}",
+            self.source,
+            self.checksum,
+            self.content.sentences().join("\n")
+        ))
     }
 
     pub fn source_as(&self, role: Role) -> Source {
@@ -53,13 +70,16 @@ pub(crate) fn load(
     folder: &Path,
     report: &mut dyn FnMut(Progress<'_>),
 ) -> Result<Vec<Text>, Error> {
-    let (mut texts, mut exclusions) = (Vec::new(), Vec::new());
+    if let Some(missing) = recipe.files().into_iter().find(|name| !folder.join(name).exists()) {
+        let command =
+            || format!("ohun data fetch {} --data {}", recipe.path.display(), folder.display());
+        let command = Catalogue::builtin().find(&missing).map(|_| command());
+        return Err(Error::MissingData { path: folder.join(missing), command });
+    }
+    let (mut texts, mut entries) = (Vec::new(), Vec::new());
     for data in &recipe.data {
         for name in data.paths() {
             let path = folder.join(&name);
-            if !path.exists() {
-                return Err(Error::MissingData(path));
-            }
             let Recipe { orthography, .. } = recipe;
             let reading =
                 Reading { column: data.column.as_deref(), labels: &data.labels, orthography };
@@ -77,17 +97,23 @@ pub(crate) fn load(
                 licence: data.licence.clone(),
                 ..Source::new(name, Role::Train)
             };
-            texts.push(Text { set: data.set.clone(), source, content });
-            exclusions.push(&data.without);
+            let bytes = fs::read(&path)
+                .map_err(|cause| ohun::text::Error::Read { name: source.name.clone(), cause })?;
+            texts.push(Text { set: data.set.clone(), source, checksum: sha256(bytes), content });
+            entries.push(data);
         }
     }
 
-    for (index, sets) in exclusions.into_iter().enumerate().filter(|(_, sets)| !sets.is_empty()) {
-        let overlap = Overlap::new(select(&texts, sets).flat_map(|text| text.content.sentences()));
+    for (index, data) in entries.iter().enumerate().filter(|(_, data)| !data.without.is_empty()) {
+        let overlap =
+            Overlap::new(select(&texts, &data.without).flat_map(|text| text.content.sentences()));
         let Text { source, content, .. } = &mut texts[index];
         let before = content.len();
         content.drop_shared(&overlap);
         report(Progress::Dropped { text: &source.name, sentences: before - content.len() });
+    }
+    for (text, data) in texts.iter_mut().zip(entries) {
+        NonZeroUsize::new(data.sample).into_iter().for_each(|count| text.content.thin_out(count));
     }
     Ok(texts)
 }

@@ -5,17 +5,22 @@ use std::path::PathBuf;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The recipe is not valid.
+    /// A recipe or a catalogue is not valid.
     #[error("{path}: {fault}")]
     Recipe {
-        /// The recipe's file.
+        /// Its file.
         path: PathBuf,
         /// What is wrong with it.
         fault: String,
     },
     /// A file that the recipe names does not exist.
-    #[error("{0} does not exist; give the data folder with --data or OHUN_DATA")]
-    MissingData(PathBuf),
+    #[error("{path} does not exist; give the data folder with --data or OHUN_DATA{}", command.iter().map(|c| format!(", or get it with `{c}`")).collect::<String>())]
+    MissingData {
+        /// The file.
+        path: PathBuf,
+        /// The command that fetches it, if one does.
+        command: Option<String>,
+    },
     /// A result could not be written.
     #[error("cannot write {path}: {cause}")]
     Write {

@@ -14,6 +14,7 @@ use serde_json::json;
 use crate::conditions::Condition;
 use crate::error::Error;
 use crate::files::write;
+use crate::mistakes::Mistake;
 use crate::outcome::{Outcome, Scores};
 use crate::restoring::Answers;
 use crate::system::System;
@@ -123,7 +124,12 @@ impl Trial<'_> {
                 });
                 self.save("restore", "replies.jsonl", String::from_iter(rows).as_bytes())?;
             }
-            Ok(Outcome { replies, ..self.outcome("restore", scores, (words, time), predictions) })
+            let mistakes = Mistake::of_marks(orthography, &gold, &lines);
+            Ok(Outcome {
+                replies,
+                mistakes,
+                ..self.outcome("restore", scores, (words, time), predictions)
+            })
         };
         all.into_iter().map(outcome).collect()
     }
@@ -140,7 +146,7 @@ impl Trial<'_> {
         let tagger = match system {
             System::Model(model) => Some(Tagger::for_task(model, *task)?),
             System::Tagger(tagger, _) => Some(tagger.clone()),
-            System::Language(..) | System::Saved(..) => None,
+            System::Restorer(_) | System::Language(..) | System::Saved(..) => None,
         };
         let start = Instant::now();
         let output = tagger.and_then(|tagger| tagger.retag(*task, &gold));
@@ -151,7 +157,10 @@ impl Trial<'_> {
             score_tags(&gold, &output, (*task).into()).map_err(|cause| self.unscorable(cause))?;
         let scores = Scores::Tags { intervals: scores.intervals(self.resampling()), scores };
         let predictions = self.save(&task.to_string(), "txt", &as_conll(&gold, &output))?;
-        Ok(self.outcome(&task.to_string(), scores, work, predictions))
+        Ok(Outcome {
+            mistakes: Mistake::of_tags(&gold, &output),
+            ..self.outcome(&task.to_string(), scores, work, predictions)
+        })
     }
 
     /// The places of the sentences that are used.
@@ -173,7 +182,9 @@ impl Trial<'_> {
             task: task.to_owned(),
             condition: self.condition,
             words_per_second: time.map(|time| words as f64 / time.as_secs_f64()),
+            seed: None,
             replies: None,
+            mistakes: Vec::new(),
             scores,
             predictions,
         }

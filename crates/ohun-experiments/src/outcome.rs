@@ -1,22 +1,24 @@
 //! How a system did.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use ohun::text::Task;
 use ohun_score::{Intervals, MarkIntervals, MarkScores, TagScores};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::conditions::Condition;
-use crate::error::Error;
-use crate::files::write_json;
+use crate::mistakes::Mistake;
 use crate::table::Table;
 
 /// How one system did on one test text under one condition.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
     /// The system's name.
     pub model: String,
+    /// The seed that it was trained with, if its recipe has several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
     /// The test text's name.
     pub test: String,
     /// `restore`, `ner` or `pos`.
@@ -33,10 +35,12 @@ pub struct Outcome {
     pub replies: Option<Replies>,
     /// The file that holds the system's output.
     pub predictions: PathBuf,
+    /// A few of its errors.
+    pub mistakes: Vec<Mistake>,
 }
 
 /// The scores of a restorer or of a tagger, with their 95% intervals.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
 #[expect(missing_docs, reason = "the fields are those of the type's description")]
 pub enum Scores {
@@ -47,7 +51,7 @@ pub enum Scores {
 }
 
 /// What became of a language model's replies.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Replies {
     /// What was scored.
     pub output: Output,
@@ -60,7 +64,7 @@ pub struct Replies {
 }
 
 /// The two ways to take a language model's replies.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Output {
     /// As they are, but for reasoning and code fences.
@@ -70,7 +74,7 @@ pub enum Output {
     Guarded,
 }
 
-/// Outcomes, which print as a table of tags and a leaderboard of restorers.
+/// Outcomes, in the order in which they were found.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Outcomes(pub Vec<Outcome>);
 
@@ -87,33 +91,77 @@ impl Outcome {
         }
     }
 
-    /// The system's name, with the way in which its replies were taken.
+    /// The system's name, with its seed and the way in which its replies were taken.
     pub fn label(&self) -> String {
+        self.seed.map_or(self.system(), |seed| format!("{}, seed {seed}", self.system()))
+    }
+
+    fn system(&self) -> String {
         self.replies
             .map_or(self.model.clone(), |replies| format!("{} ({})", self.model, replies.output))
     }
 }
 
 impl Outcomes {
-    /// Writes the outcomes to `scores.json` in the folder `out`.
-    pub fn save(&self, out: &Path) -> Result<(), Error> {
-        write_json(&out.join("scores.json"), self)
-    }
-
     /// The tables that have any rows.
     pub(crate) fn tables(&self) -> Vec<Table> {
-        [self.of_tags(), self.leaderboard()]
+        [self.over_seeds(), self.of_tags(), self.leaderboard()]
             .into_iter()
             .filter(|table| !table.rows.is_empty())
             .collect()
     }
 
+    fn over_seeds(&self) -> Table {
+        let names = [
+            "Model",
+            "Task",
+            "Condition",
+            "Metric",
+            ">Mean",
+            ">Standard deviation",
+            ">Seeds",
+            "Test",
+        ];
+        let (mut table, first) =
+            (Table::new("Over the seeds", &names), self.0.first().and_then(|first| first.seed));
+        let key = |outcome: &Outcome| {
+            (outcome.system(), outcome.test.clone(), outcome.task.clone(), outcome.condition)
+        };
+        for outcome in self.0.iter().filter(|outcome| first.is_some() && outcome.seed == first) {
+            let values: Vec<_> = self
+                .0
+                .iter()
+                .filter(|other| key(other) == key(outcome))
+                .map(|other| other.headline().1)
+                .collect();
+            let (count, (system, test, task, condition)) = (values.len(), key(outcome));
+            let mean = values.iter().sum::<f64>() / count as f64;
+            let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+            let deviation = if count > 1 {
+                percent((squares / (count - 1) as f64).sqrt())
+            } else {
+                String::new()
+            };
+            table.push([
+                &system,
+                &task,
+                &condition,
+                &outcome.headline().0,
+                &percent(mean),
+                &deviation,
+                &count,
+                &test,
+            ]);
+        }
+        table
+    }
+
     fn of_tags(&self) -> Table {
         let mut table =
             Table::new("Tags", &["Model", "Task", "Condition", "Metric", ">Score", "Test"]);
-        for outcome @ Outcome { model, test, task, condition, .. } in &self.0 {
+        for outcome @ Outcome { test, task, condition, .. } in &self.0 {
             if let (Scores::Tags { .. }, (metric, value)) = (&outcome.scores, outcome.headline()) {
-                table.push([model, task, condition, &metric, &percent(value), test]);
+                table.push([&outcome.label(), task, condition, &metric, &percent(value), test]);
             }
         }
         table
@@ -132,7 +180,7 @@ impl Outcomes {
         }
         rows.sort_by(|a, b| a.0.cmp(&b.0).then(a.2.edit_wer.total_cmp(&b.2.edit_wer)));
         let mut table = Table::new(
-            "Marks",
+            "Marks, with 95% intervals",
             &[
                 "Model",
                 "Condition",
@@ -182,11 +230,5 @@ pub(crate) fn percent(fraction: f64) -> String {
 impl fmt::Display for Output {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(if *self == Self::Raw { "raw" } else { "guarded" })
-    }
-}
-
-impl fmt::Display for Outcomes {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&Vec::from_iter(self.tables().iter().map(Table::to_string)).join("\n\n"))
     }
 }

@@ -1,10 +1,10 @@
-//! Regular expressions in recipes.
+//! Regular expressions in recipes and catalogues.
 
 use regex::Regex;
 use serde::Deserialize;
 
 /// A regular expression, which is checked when the recipe is read.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub(crate) struct Pattern(pub Regex);
 
@@ -18,4 +18,11 @@ impl TryFrom<String> for Pattern {
             .map(Self)
             .map_err(|error| format!("{source:?}: {}", last_line(error).unwrap_or_default()))
     }
+}
+
+/// `text` with each pattern replaced in turn.
+pub(crate) fn rewrite(text: String, rules: &[(Pattern, String)]) -> String {
+    rules.iter().fold(text, |text, (pattern, replacement)| {
+        pattern.0.replace_all(&text, replacement).into_owned()
+    })
 }

@@ -20,6 +20,8 @@ pub const BUILTIN: &str = "builtin";
 pub enum System {
     /// The restorer or a tagger of a model file.
     Model(Box<Model>),
+    /// Any restorer.
+    Restorer(Restorer),
     /// Any tagger, with the orthography that says how its text is retyped.
     Tagger(Tagger, Box<Orthography>),
     /// A language model, with the restorer that guards it.
@@ -186,7 +188,9 @@ impl System {
         match self {
             Self::Model(model) => model.orthography(),
             Self::Tagger(_, orthography) => orthography,
-            Self::Language(_, guard) | Self::Saved(_, guard) => guard.orthography(),
+            Self::Restorer(restorer) | Self::Language(_, restorer) | Self::Saved(_, restorer) => {
+                restorer.orthography()
+            }
         }
     }
 
@@ -194,6 +198,7 @@ impl System {
     pub fn restorer(&self) -> Result<Restorer, Error> {
         match self {
             Self::Model(model) => Ok(Restorer::new(model)?),
+            Self::Restorer(restorer) => Ok(restorer.clone()),
             Self::Language(model, guard) => Ok(guard.clone().with_rewriter(model.clone())),
             Self::Tagger(..) => Err(Error::setting("a tagger cannot restore marks")),
             Self::Saved(..) => {

@@ -32,6 +32,33 @@ impl Table {
         self.rows.push(cells.map(ToString::to_string).into());
     }
 
+    /// A Markdown page of tables. No text in it is taken for markup.
+    pub fn markdown(title: &str, tables: &[Self]) -> String {
+        let escape = |text: &str| {
+            let escaped = |c: char| {
+                [
+                    "\\`*_[]<>|&#~$!".contains(c).then_some('\\'),
+                    Some(if c.is_control() { ' ' } else { c }),
+                ]
+            };
+            String::from_iter(text.chars().flat_map(escaped).flatten())
+        };
+        let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+        let mut page = format!("# {}\n", escape(title));
+        for Self { title, columns, rows } in tables {
+            page += &format!("\n## {}\n\n", escape(title));
+            page += &line(columns.iter().map(|column| escape(&column.name)).collect());
+            page += &line(
+                columns
+                    .iter()
+                    .map(|column| if column.has_numbers { "---:" } else { "---" }.to_owned())
+                    .collect(),
+            );
+            page.extend(rows.iter().map(|row| line(row.iter().map(|cell| escape(cell)).collect())));
+        }
+        page
+    }
+
     pub fn without_empty_columns(mut self) -> Self {
         for at in (0..self.columns.len()).rev() {
             if self.rows.iter().all(|row| row[at].is_empty()) {

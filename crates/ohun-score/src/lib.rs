@@ -16,7 +16,7 @@ mod tags;
 mod vowelling;
 
 pub use agreement::{Agreement, agreement};
-pub use marks::{check_pairing, score_marks};
+pub use marks::{check_pairing, score_marks, word_pairs};
 pub use report::{MarkScores, SyllableErrors};
 pub use significance::{Comparison, Intervals, MarkIntervals, Resampling};
 pub use tags::{Mode, Rates, TagScores, check_alignment, score_tags};

@@ -118,12 +118,7 @@ impl Tally {
         ]);
         let words = |line| words(orthography, line);
         self.altered_lines += usize::from(words(bare[0]) != words(bare[1]));
-
-        let [gold, mut output] = lines.map(words);
-        if gold.len() != output.len() {
-            output = vec![""; gold.len()];
-        }
-        for (gold, output) in gold.into_iter().zip(output) {
+        for [gold, output] in word_pairs(orthography, gold, output) {
             self.add_word(orthography, gold, output);
         }
     }
@@ -155,6 +150,20 @@ impl Tally {
         self.tones.add(!(wrong & orthography.tones()).is_empty());
         self.dots.add(!wrong.without(orthography.tones()).is_empty());
     }
+}
+
+/// Each word of a normalised reference line with the output's, as they are scored. If the output
+/// has more words or fewer, each of its words is empty.
+pub fn word_pairs<'a>(
+    orthography: &Orthography,
+    gold: &'a str,
+    output: &'a str,
+) -> Vec<[&'a str; 2]> {
+    let [gold, mut output] = [gold, output].map(|line| words(orthography, line));
+    if gold.len() != output.len() {
+        output = vec![""; gold.len()];
+    }
+    gold.into_iter().zip(output).map(Into::into).collect()
 }
 
 /// The stretches between white space that hold a letter or, where vowels are marks, the runs of

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::marks::{MOST_SYLLABLES, Rate};
 use crate::vowelling::Vowelling;
 
 /// How well marks were restored. Rates are fractions of 1.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MarkScores {
     /// The lines in the reference.
@@ -44,7 +44,7 @@ pub struct MarkScores {
 }
 
 /// The errors among the words of one length.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SyllableErrors {
     /// The number of syllables in the reference word.
     pub syllables: usize,

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use fastrand::Rng;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::marks::Rate;
 use crate::report::MarkScores;
@@ -20,7 +20,7 @@ pub struct Resampling {
 
 /// 95% percentile bootstrap intervals of the micro-averaged rates. When tokens are scored, each of
 /// the three is the interval of accuracy.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Intervals {
     /// The bounds of precision.
     pub precision: [f64; 2],
@@ -31,7 +31,7 @@ pub struct Intervals {
 }
 
 /// 95% percentile bootstrap intervals of the rates of edits in restored text.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MarkIntervals {
     /// The bounds of WER by edits.
     pub edit_wer: [f64; 2],
@@ -42,7 +42,7 @@ pub struct MarkIntervals {
 }
 
 /// Whether two systems differ on one reference. All p-values are two-sided.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
     /// The second system's F1 less the first's.
     pub difference: f64,

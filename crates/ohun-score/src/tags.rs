@@ -5,12 +5,12 @@ use std::fmt;
 use std::ops::Add;
 
 use ohun_text::{Place, Sentence, Span, Task, letters_only, spans};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
 /// What counts as one item to find.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// Spans, as in seqeval's default mode: an `I-` that follows no `B-` starts one.
@@ -29,7 +29,7 @@ impl From<Task> for Mode {
 }
 
 /// Precision, recall and F1, as fractions of 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rates {
     /// The share of the output's items that are right.
     pub precision: f64,
@@ -42,7 +42,7 @@ pub struct Rates {
 }
 
 /// How well a text was tagged.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TagScores {
     /// What was counted.

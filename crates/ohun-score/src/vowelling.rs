@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::marks::Rate;
 
 /// One way to count. Rates are fractions of 1.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Variant {
     /// Whether the last letter of each word counts.
@@ -21,7 +21,7 @@ pub struct Variant {
 }
 
 /// The scores of text whose vowels are marks.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Vowelling {
     /// The name of the variant that `der` and `wer` are.

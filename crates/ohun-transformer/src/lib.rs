@@ -28,6 +28,7 @@ mod network;
 mod output;
 mod train;
 mod transformer;
+mod work;
 
 pub use checkpoint::{Lora, Source};
 pub use error::Error;
@@ -41,3 +42,4 @@ pub use train::{
     tune_restorer,
 };
 pub use transformer::{Options, Reading, Transformer, merge_adapter, read_masked_lm};
+pub use work::Work;

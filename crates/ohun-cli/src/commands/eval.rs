@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ohun_experiments::{BUILTIN, Condition, Content, Evaluation, Kind, Opening, Outcomes, Reading};
+use ohun_experiments::{BUILTIN, Condition, Content, Evaluation, Kind, Opening, Reading, Report};
 
 use crate::language::Language;
 use crate::language_models::LanguageModels;
@@ -39,7 +39,7 @@ pub struct Eval {
     /// Use only this many sentences, at even steps from the first
     #[arg(long, value_name = "N")]
     sample: Option<NonZeroUsize>,
-    /// The folder for predictions and scores
+    /// The folder for predictions, scores and the report
     #[arg(short, long, value_name = "DIR", default_value = "ohun-eval")]
     out: PathBuf,
     /// Decides the conditions that involve chance, and the intervals
@@ -70,8 +70,8 @@ impl Eval {
         opening.check(&self.model)?;
 
         let Self { seed, sample, ref out, .. } = self;
-        let (test_name, mut outcomes) =
-            (self.test.file_name().unwrap_or_default().to_string_lossy(), Outcomes::default());
+        let test_name = self.test.file_name().unwrap_or_default().to_string_lossy();
+        let mut report = Report::new(&format!("Scores on {test_name}"));
         for name in &self.model {
             let (name, system) = &opening.open(name, is_for_tags)?;
             let conditions = match &self.conditions[..] {
@@ -81,18 +81,18 @@ impl Eval {
             };
             for test in content.tests() {
                 for &condition in &conditions {
-                    outcomes.0.extend(
+                    report.outcomes.0.extend(
                         Evaluation { system, name, out, seed, sample }
                             .run(&test_name, test, condition)?,
                     );
                 }
             }
-            outcomes.save(out)?;
+            report.save(out)?;
         }
-        say(format!("the predictions and scores are in {}", out.display()));
-        let report =
-            if self.json { serde_json::to_string(&outcomes)? } else { outcomes.to_string() };
-        Ok(writeln!(io::stdout(), "{report}")?)
+        say(format!("the predictions, the scores and report.html are in {}", out.display()));
+        let shown =
+            if self.json { serde_json::to_string(&report.outcomes)? } else { report.to_string() };
+        Ok(writeln!(io::stdout(), "{shown}")?)
     }
 
     fn content(&self) -> Result<Content> {

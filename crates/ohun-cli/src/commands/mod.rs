@@ -1,8 +1,10 @@
 //! One module for each command.
 
 mod check;
+mod completions;
 mod data;
 mod eval;
+mod fetch;
 mod merge;
 mod models;
 mod restore;
@@ -32,22 +34,30 @@ pub enum Command {
     /// Give each marked letter one encoding
     Normalize(rewrite::Normalize),
     /// Score an output against a reference
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  ohun score marks --lang yor gold.txt restored.txt"
+    )]
     Score(Score),
-    /// Run models on a test file, typed in several ways, and score them
+    /// Score and rank models on a test file, typed in several ways
     Eval(eval::Eval),
     /// Train a model
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  ohun train restorer --lang yor --train news.txt --out my.ohun"
+    )]
     Train(Train),
     /// Add a LoRA adapter to its encoder, and save the two as one model
     Merge(merge::Merge),
-    /// Run a recipe that trains and scores models
+    /// Run a recipe that trains and scores models, and write its report
     Run(run::Run),
     /// Work on corpora
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  ohun data check train.conll test.conll")]
     Data(Data),
     /// Show what models learnt from and how they scored
     Models(models::Models),
+    /// Write a script with which a shell completes ohun's commands
+    Completions(completions::Completions),
 }
 
 #[derive(clap::Subcommand)]
@@ -72,6 +82,8 @@ pub enum Train {
 pub enum Data {
     /// Find faulty rows and shared sentences, or measure annotators' agreement
     Check(data::Check),
+    /// Get the corpora that recipes name from their upstream repositories
+    Fetch(fetch::Fetch),
 }
 
 impl Command {
@@ -93,6 +105,8 @@ impl Command {
             Self::Merge(command) => command.run()?,
             Self::Run(command) => command.run()?,
             Self::Data(Data::Check(command)) => return command.run(),
+            Self::Data(Data::Fetch(command)) => command.run()?,
+            Self::Completions(command) => command.run()?,
             Self::Models(command) => command.run()?,
         }
         Ok(0)

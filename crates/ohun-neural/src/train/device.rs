@@ -1,10 +1,12 @@
 //! Where a network computes.
 
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use candle_core::{DType, Result, Tensor};
 
 use super::Error;
+use super::ops::{RowPer, linear};
 
 /// Each candle device has its own memory, so the process opens the GPU once.
 static GPU: LazyLock<Result<candle_core::Device>> =
@@ -45,6 +47,20 @@ impl Device {
             Self::Rehearsal => DType::F64,
         };
         tensor.to_device(self.candle()?)?.to_dtype(precision)
+    }
+
+    /// The multiplications a second at which it multiplies large matrices. It takes a moment to tell.
+    pub fn speed(self) -> Result<f64> {
+        const SIDE: usize = 768;
+        let square =
+            self.activations(&Tensor::ones((SIDE, SIDE), DType::F32, &candle_core::Device::Cpu)?)?;
+        let (start, mut quickest) = (Instant::now(), Duration::MAX);
+        while start.elapsed() < Duration::from_millis(200) {
+            let round = Instant::now();
+            linear(&square, &square, None, RowPer::Input)?.device().synchronize()?;
+            quickest = quickest.min(round.elapsed());
+        }
+        Ok(SIDE.pow(3) as f64 / quickest.as_secs_f64())
     }
 
     /// The bytes that are free on a GPU. Other devices have no memory of their own.

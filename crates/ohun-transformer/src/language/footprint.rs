@@ -4,7 +4,7 @@ use ohun::train::Device;
 use ohun_neural::train::ops::Precision;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
-use super::layout::{Activation, Layout};
+use super::layout::Layout;
 use crate::checkpoint::Source;
 use crate::error::{Error, Result};
 use crate::network::Holding;
@@ -36,16 +36,10 @@ pub(super) fn check(
 fn bytes(layout: &Layout, holding: Holding, device: Device, batch: usize) -> f64 {
     let [width, inner, vocabulary] =
         [layout.width, layout.inner, layout.vocabulary].map(|n| n as f64);
-    let ([queries, keys, _], [encoder, decoder]) =
-        (layout.projections().map(|n| n as f64), layout.layers.map(|n| n as f64));
-    let attentions = encoder + decoder * if layout.has_encoder() { 2.0 } else { 1.0 };
-    let matrices = if layout.activation == Activation::Relu { 2.0 } else { 3.0 };
-    let head = vocabulary * width;
-    let weights = head
-        + width * (attentions * 2.0 * (queries + keys) + (encoder + decoder) * matrices * inner);
-
+    let (keys, decoder, head) =
+        (layout.projections()[1] as f64, layout.layers[1] as f64, vocabulary * width);
     let (precision, copies, of_a_token) = match holding {
-        Holding::Frozen(precision) => (precision, 1.0, attentions * 2.0 * keys),
+        Holding::Frozen(precision) => (precision, 1.0, decoder * 2.0 * keys),
         // Gradients need the weights both ways round, and all that each layer has computed.
         Holding::Adapted(_, precision) => {
             (precision, 2.0, decoder * (10.0 * width + 3.0 * inner) + vocabulary)
@@ -58,7 +52,8 @@ fn bytes(layout: &Layout, holding: Holding, device: Device, batch: usize) -> f64
         Precision::Half => (2.0, 4.0),
         Precision::Int8 => (1.0, 4.0),
     };
-    weights * copies * of_a_weight + (head + batch as f64 * USUAL_LENGTH * of_a_token) * of_a_number
+    (head + layout.weights()) * copies * of_a_weight
+        + (head + batch as f64 * USUAL_LENGTH * of_a_token) * of_a_number
 }
 
 /// A container may have less than its machine.

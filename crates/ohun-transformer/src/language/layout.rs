@@ -171,6 +171,16 @@ impl Layout {
         self.layers[0] > 0
     }
 
+    /// The number of weights in its layers.
+    pub fn weights(&self) -> f64 {
+        let [queries, keys, _] = self.projections().map(|width| width as f64);
+        let [encoder, decoder] = self.layers.map(|layers| layers as f64);
+        let attentions = encoder + decoder * if self.has_encoder() { 2.0 } else { 1.0 };
+        let matrices = if self.activation == Activation::Relu { 2.0 } else { 3.0 };
+        let feed_forward = (encoder + decoder) * matrices * self.inner as f64;
+        self.width as f64 * (attentions * 2.0 * (queries + keys) + feed_forward)
+    }
+
     /// The widths of the queries, the keys and the values.
     pub fn projections(&self) -> [usize; 3] {
         [self.heads, self.key_heads, self.key_heads].map(|heads| heads * self.head_width)

@@ -55,7 +55,8 @@ impl Tuning {
         }
     }
 
-    fn check(&self, encoders: usize) -> Result<()> {
+    /// Refuses settings that are out of range, or that do not suit this many encoders.
+    pub fn check(&self, encoders: usize) -> Result<()> {
         require([((1..=2).contains(&encoders), "a tagger has one encoder or two")])?;
         self.settings.check_with(self.lora)
     }

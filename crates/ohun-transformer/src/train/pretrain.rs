@@ -15,7 +15,8 @@ use crate::network::{Holding, Loader, MaskedLm};
 use crate::output::Output;
 
 /// The sizes of a new RoBERTa. The defaults are IgboBERT's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Sizes {
     /// The most entries of its byte-level BPE tokenizer. A small text may give fewer.
     pub vocabulary: usize,
@@ -113,15 +114,21 @@ pub fn pretrain(
 }
 
 impl Sizes {
-    /// A RoBERTa of these sizes that has a tokenizer for `lines`, and no weights yet.
-    fn checkpoint(self, lines: &[String], source: Source) -> Result<Checkpoint> {
+    /// Refuses sizes that are out of range.
+    pub fn check(self) -> Result<()> {
         let Self { vocabulary, layers, width, heads } = self;
         require([
             ((261..=1 << 20).contains(&vocabulary), "the vocabulary must be from 261 to 1048576"),
             ((1..=48).contains(&layers), "there must be 1 to 48 layers"),
             ((1..=2048).contains(&width), "the width must be from 1 to 2048"),
             (width.is_multiple_of(heads), "the width must be a multiple of the heads"),
-        ])?;
+        ])
+    }
+
+    /// A RoBERTa of these sizes that has a tokenizer for `lines`, and no weights yet.
+    fn checkpoint(self, lines: &[String], source: Source) -> Result<Checkpoint> {
+        self.check()?;
+        let Self { vocabulary, layers, width, heads } = self;
         let tokenizer = Tokenizer::learn(lines, vocabulary)?;
         let json = json!({
             "model_type": "roberta",

@@ -80,8 +80,8 @@ impl Settings {
         Ok(self.device.check()?)
     }
 
-    /// Like [`check`](Self::check), for a run that may train an adapter.
-    pub(super) fn check_with(&self, lora: Option<Lora>) -> Result<()> {
+    /// Refuses settings that are out of range, and likewise the shape of any adapter.
+    pub fn check_with(&self, lora: Option<Lora>) -> Result<()> {
         let Lora { rank, alpha, dropout } = lora.unwrap_or_default();
         check_schedule(None, self.learning_rate, dropout)?;
         require([

@@ -29,7 +29,8 @@ pub(crate) enum TaggerConfig {
 }
 
 impl Model {
-    pub(crate) fn engine(&self) -> Result<Arc<dyn Engine>, Error> {
+    /// The engine that the model restores with.
+    pub fn engine(&self) -> Result<Arc<dyn Engine>, Error> {
         if !self.card.tasks.contains_key(RESTORE) {
             return Err(self.cannot("restore marks".to_owned()));
         }

@@ -56,6 +56,13 @@ impl Default for CompactSettings {
 }
 
 impl CompactSettings {
+    /// The epochs of a run on this many tokens, which may adapt a model.
+    pub fn epochs_for(&self, tokens: f32, is_adapting: bool) -> usize {
+        let steps = tokens / (task::SHARDS_PER_STEP * task::SHARD_TOKENS) as f32;
+        let enough = ((task::FEWEST_STEPS as f32 / steps) as usize).clamp(8, 100);
+        self.epochs.unwrap_or(if is_adapting { ADAPTING_EPOCHS } else { enough })
+    }
+
     /// The settings for [`adapt_compact`].
     pub fn for_adapting() -> Self {
         Self { learning_rate: 0.0002, ..Self::default() }
@@ -83,7 +90,7 @@ pub fn train_compact(
 ) -> Result<Model, Error> {
     settings.check()?;
     let task = Restoration::new(corpus, settings, None)?;
-    let schedule = schedule(settings, task.default_epochs());
+    let schedule = schedule(settings, settings.epochs_for(task.tokens(), false));
     let weights = Weights::random(&task.network.blueprint, settings.seed)?.on(settings.device)?;
     let archive = task.archive(&fit(&task, weights, schedule, checkpoints, report)?)?;
     let mut config = task.config;
@@ -123,7 +130,7 @@ pub fn adapt_compact(
         table_rate: 0.02,
         table_floor: 1e-8,
         weight_decay: 0.0,
-        ..schedule(settings, ADAPTING_EPOCHS)
+        ..schedule(settings, settings.epochs_for(task.tokens(), true))
     };
     let weights = Weights::stored(&task.network.blueprint, base.archive())?.on(settings.device)?;
 
@@ -134,9 +141,9 @@ pub fn adapt_compact(
     Ok(model)
 }
 
-fn schedule(settings: CompactSettings, default_epochs: usize) -> Schedule {
+fn schedule(settings: CompactSettings, epochs: usize) -> Schedule {
     Schedule {
-        epochs: settings.epochs.unwrap_or(default_epochs),
+        epochs,
         shards_per_step: task::SHARDS_PER_STEP,
         learning_rate: settings.learning_rate,
         seed: settings.seed,

@@ -22,11 +22,11 @@ use crate::train::Corpus;
 
 pub(super) const SHARDS_PER_STEP: usize = 2;
 /// A shard is closed once it holds this many tokens.
-const SHARD_TOKENS: usize = 640;
+pub(super) const SHARD_TOKENS: usize = 640;
 /// The wholly foreign lines in an epoch, for each line of the language.
 const FOREIGN_LINES: f32 = 0.04;
 /// A small corpus is passed over until the weights have been updated about this often.
-const FEWEST_STEPS: usize = 1500;
+pub(super) const FEWEST_STEPS: usize = 1500;
 
 /// In a corpus of more tokens than this, a trigram that was seen once is not worth its space.
 const SMALL_CORPUS: usize = 300_000;
@@ -118,11 +118,9 @@ impl<'a> Restoration<'a> {
         })
     }
 
-    pub fn default_epochs(&self) -> usize {
-        let tokens: f32 =
-            self.training.iter().map(|(line, weight)| line.len() as f32 * weight).sum();
-        let steps = tokens / (SHARDS_PER_STEP * SHARD_TOKENS) as f32;
-        ((FEWEST_STEPS as f32 / steps) as usize).clamp(8, 100)
+    /// The tokens of an epoch.
+    pub fn tokens(&self) -> f32 {
+        self.training.iter().map(|(line, weight)| line.len() as f32 * weight).sum()
     }
 
     /// All that the engine needs in order to run with `weights`.

@@ -48,6 +48,11 @@ impl Default for TaggerSettings {
 }
 
 impl TaggerSettings {
+    /// The epochs of a run on this many tokens.
+    pub fn epochs_for(&self, tokens: usize) -> usize {
+        self.epochs.unwrap_or((300_000 / tokens.max(1)).clamp(6, 60))
+    }
+
     /// Refuses settings that are out of range.
     pub fn check(&self) -> Result<(), Error> {
         check_schedule(self.epochs, self.learning_rate, self.dropout)
@@ -90,7 +95,7 @@ pub fn train_tagger(
 
     let tagging = Tagging::new(task, &model, &config, settings, training, dev)?;
     let schedule = Schedule {
-        epochs: settings.epochs.unwrap_or((300_000 / tokens).clamp(6, 60)),
+        epochs: settings.epochs_for(tokens),
         shards_per_step: task::SHARDS_PER_STEP,
         learning_rate: settings.learning_rate,
         table_rate: 0.3,
