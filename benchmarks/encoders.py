@@ -116,7 +116,10 @@ class Encoders(Epochs):
             ("LoRA", 2.0, [*tagger, "--lora"], ["lora", XLMR, train]),
             ("Masked-LM", 1.5, encoder, ["masked-lm", igbobert, text]),
         ]:
-            (seconds, peak), (usual, their_peak) = self.our_epoch(*ours), self.their_epoch(*PEER, *theirs)
+            (seconds, peak), (usual, their_peak) = (
+                self.our_epoch(*ours),
+                self.their_epoch(*PEER, *theirs),
+            )
             yield Figure(f"{name}: seconds, against the Trainer's {usual:.1f}", seconds, digits=1)
             yield Figure(f"{name}: times its speed", usual / seconds, least=least)
             grouped, _ = self.their_epoch(*PEER, *theirs, "grouped")

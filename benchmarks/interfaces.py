@@ -4,7 +4,6 @@
 It needs the wheel, yotext, wrk and a quiet Linux machine.
 """
 
-import contextlib
 import functools
 import itertools
 import json
@@ -23,7 +22,7 @@ import ohun
 from conditions import Lines, Reference
 from harness import OHUN, Benchmark, Figure
 from restore import TESTS
-from timing import megabytes, seconds
+from timing import megabytes, seconds, serving
 
 LIMIT = 10_000_000
 
@@ -50,19 +49,6 @@ def post(url: str, body: str) -> None:
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with opener.open(url, body.encode()) as response:
         response.read()
-
-
-@contextlib.contextmanager
-def serving() -> Iterator[tuple[str, int]]:
-    """The address of a service's endpoints, and its process."""
-    with subprocess.Popen(
-        [OHUN, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True
-    ) as process:
-        assert process.stderr
-        try:
-            yield process.stderr.readline().split()[-1] + "/v1", process.pid
-        finally:
-            process.kill()
 
 
 class Interfaces(Benchmark):

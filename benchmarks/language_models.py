@@ -39,6 +39,7 @@ class LanguageModels(Epochs):
         import peft
         import torch
         import transformers as hf
+
         from language_peer import bare, exchange
 
         text, adapter = self.sample("dev", 3), self.scratch / "adapter"

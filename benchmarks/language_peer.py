@@ -17,6 +17,7 @@ from typing import Any
 
 import torch
 import transformers as hf
+
 from torch_peer import train
 
 PROMPT = "Add diacritics and accent marks to this Yoruba text:"
@@ -41,7 +42,8 @@ def exchange(tokenizer: Any, marked: str) -> tuple[list[int], int]:
 def generate(name: str, lines: list[str], dtype: str, batch: int, tokens: int) -> None:
     tokenizer = hf.AutoTokenizer.from_pretrained(name, padding_side="left")
     model = hf.AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
-    texts, replies, started = sorted(map(bare, lines), key=len), {}, time.perf_counter()
+    replies: dict[str, str] = {}
+    texts, started = sorted(map(bare, lines), key=len), time.perf_counter()
     for some in (texts[first : first + batch] for first in range(0, len(texts), batch)):
         inputs = tokenizer.apply_chat_template(
             list(map(question, some)), add_generation_prompt=True, padding=True, return_tensors="pt"

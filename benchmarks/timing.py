@@ -1,12 +1,15 @@
 """Times whole processes."""
 
+import contextlib
 import os
 import statistics
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+from harness import OHUN
 
 
 def seconds(command: Sequence[str], text: Path) -> float:
@@ -36,13 +39,26 @@ def peak_megabytes(command: Sequence[str], text: Path) -> float:
     return watch(process)
 
 
-def watch(process: subprocess.Popen[Any]) -> float:
-    """Waits for `process` to succeed, and gives the most megabytes that it held."""
+def watch(process: subprocess.Popen[Any], pause: float = 0.02, worst: int = 0) -> float:
+    """Waits for an exit code up to `worst`, and gives the most megabytes that `process` held."""
     # `ru_maxrss` would count this interpreter too, since the child starts as a copy of it.
     peak = 0.0
     while os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None:
         peak = max(peak, megabytes(process.pid, "VmHWM"))
-        time.sleep(0.02)
-    if process.wait() != 0:
+        time.sleep(pause)
+    if not 0 <= process.wait() <= worst:
         raise subprocess.CalledProcessError(process.returncode, process.args)
     return peak
+
+
+@contextlib.contextmanager
+def serving() -> Iterator[tuple[str, int]]:
+    """The address of a service's endpoints, and its process."""
+    with subprocess.Popen(
+        [OHUN, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True
+    ) as process:
+        assert process.stderr
+        try:
+            yield process.stderr.readline().split()[-1] + "/v1", process.pid
+        finally:
+            process.kill()

@@ -11,7 +11,7 @@ const FENCE: &str = "```";
 
 /// A language model whose own words can be had, in order to score them.
 pub trait Replier: Rewriter {
-    /// What the model says to each of `texts`, which must fit. A reply that fails is not an error,
+    /// What the model says to each of `texts`. A reply that fails is not an error,
     /// unless all are bound to.
     fn reply(&self, texts: &[&str]) -> Result<Vec<Reply>, Error>;
 

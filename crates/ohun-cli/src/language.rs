@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use ohun::Model;
 use ohun::text::Orthography;
 use ohun_experiments::Kind;
@@ -51,7 +51,10 @@ impl Language {
 
 /// Opens a model file, where a transformer will not do.
 pub fn open_model(path: &Path) -> Result<Model> {
-    let advice = "this takes only a model file";
-    ensure!(Kind::of(path) == Kind::File, "{advice}, and not a transformer or an endpoint");
-    Ok(Model::open(path)?)
+    let name = match Kind::of(path) {
+        Kind::File => return Ok(Model::open(path)?),
+        Kind::Chat(_) => "an endpoint".to_owned(),
+        _ => path.display().to_string(),
+    };
+    bail!("{name} is not a model file, which is all that this takes")
 }

@@ -164,6 +164,27 @@ fn numbered_tags_are_named_by_the_file_or_by_the_caller() {
 }
 
 #[test]
+fn parquet_has_columns_of_running_text() {
+    let file = tempfile::NamedTempFile::with_suffix(".parquet").unwrap();
+    let schema = parquet::schema::parser::parse_message_type(
+        "message row { optional binary text (STRING); }",
+    );
+    let mut writer =
+        SerializedFileWriter::new(&file, Arc::new(schema.unwrap()), Arc::default()).unwrap();
+    let mut rows = writer.next_row_group().unwrap();
+    let mut cells = rows.next_column().unwrap().unwrap();
+    cells
+        .typed::<ByteArrayType>()
+        .write_batch(&["ilé".into(), "ọjà".into()], Some(&[1, 0, 1]), None)
+        .unwrap();
+    cells.close().unwrap();
+    rows.close().unwrap();
+    writer.close().unwrap();
+    let table = ohun_corpus::TextColumns::open(file.path()).unwrap().unwrap();
+    assert!(table.columns["text"] == ["ilé", "", "ọjà"] && !table.has_tags);
+}
+
+#[test]
 fn running_text_is_told_from_columns() {
     let folder = tempfile::tempdir().unwrap();
     for (text, format) in [

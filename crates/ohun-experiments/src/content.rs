@@ -99,8 +99,9 @@ impl Reading<'_> {
                 .collect())
         };
         let first_row = column_names(&TextReader::open(path)?.into_string()?, format);
+        // A table whose first row has a sentence has no header.
         let is_sentence =
-            |cell: &String| cell.split_whitespace().nth(2).is_some() && !cell.is_ascii();
+            |cell: &String| cell.split_whitespace().count() >= if cell.is_ascii() { 5 } else { 3 };
         let names = if first_row.iter().any(is_sentence) {
             Vec::from_iter((1..=first_row.len()).map(|number| number.to_string()))
         } else {

@@ -183,6 +183,7 @@ impl Outcomes {
             "Marks, with 95% intervals",
             &[
                 "Model",
+                "Task",
                 "Condition",
                 "Metric",
                 ">Score",
@@ -206,6 +207,7 @@ impl Outcomes {
             let (metric, value) = outcome.headline();
             table.push([
                 &outcome.label(),
+                &outcome.task,
                 &outcome.condition,
                 &metric,
                 &percent(value),

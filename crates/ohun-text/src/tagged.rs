@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::orthography::{Orthography, Strip};
+
 /// The tag of a token that is in no span.
 pub const OUTSIDE: &str = "O";
 
@@ -58,6 +60,12 @@ impl Sentence {
         self.tokens.push(token.to_owned());
         self.tags.push(tag.to_owned());
         self.lines.push(line);
+    }
+
+    /// The same sentence without its marks.
+    pub fn stripped(&self, orthography: &Orthography) -> Self {
+        let tokens = self.tokens.iter().map(|token| orthography.strip(token, Strip::Marks));
+        Self { tokens: tokens.collect(), ..self.clone() }
     }
 
     /// A line of running text, cut at white space, with no token in a span.

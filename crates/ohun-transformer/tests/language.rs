@@ -191,10 +191,10 @@ fn unusable_models_are_refused_with_the_reason() {
 fn a_tuned_model_writes_its_lesson_with_or_without_a_template() {
     let plain = edited("qwen2", "tokenizer_config.json", json!({"chat_template": null}));
     for (base, device) in [
-        (Path::new(FIXTURES).join("llama"), Device::Cpu),
+        (Path::new(FIXTURES).join("qwen2"), Device::Cpu),
         (plain.path().to_owned(), Device::Rehearsal),
     ] {
-        let (folder, training) = (tempfile::tempdir().unwrap(), vec!["Ọkọ mi ti dé".to_owned(); 2]);
+        let (folder, training) = (tempfile::tempdir().unwrap(), vec!["ọkọ̀ mi".to_owned(); 2]);
         let lessons = Lessons {
             training,
             dev: vec![],
@@ -214,12 +214,9 @@ fn a_tuned_model_writes_its_lesson_with_or_without_a_template() {
             .unwrap();
 
         let model = open(&output.folder, Generation::default()).unwrap();
-        let reply = model.reply(&["Oko mi ti de"]).unwrap().remove(0);
-        assert_eq!((reply.text.as_str(), reply.ending), ("Ọkọ mi ti dé", Ending::Finished));
-        assert_eq!(
-            guarded(model, yoruba(), "ilé").try_restore("Oko mi ti de").unwrap(),
-            reply.text
-        );
+        let reply = model.reply(&["oko mi"]).unwrap().remove(0);
+        assert_eq!((reply.text.as_str(), reply.ending), ("ọkọ̀ mi", Ending::Finished));
+        assert_eq!(guarded(model, yoruba(), "ilé").try_restore("oko mi").unwrap(), reply.text);
         let igbo = Orthography::builtin("ibo").unwrap();
         let fault = LanguageModel::open(&Source::new(&output.folder), &igbo, asking()).unwrap_err();
         assert!(fault.to_string().contains("tuned for yor"));

@@ -103,6 +103,9 @@ impl Eval {
         let orthography = &self.language.orthography_or_generic()?;
         let reading =
             Reading { column: self.column.as_deref(), labels: &self.tagged.labels, orthography };
+        if self.model.iter().any(|name| matches!(Kind::of(name), Kind::Chat(_) | Kind::Saved(_))) {
+            return Ok(Content::Lines(reading.lines(&self.test)?));
+        }
         let (content, skipped) = reading.content(&self.test)?;
         skipped.iter().for_each(say);
         Ok(content)

@@ -1,71 +1,59 @@
 //! Models by name, from a hub on loopback.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::{TcpListener, TcpStream};
+use std::fs;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::{fs, thread};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::Desk;
+use crate::mock::{Request, Server, response};
 
 const MODEL: &str = "../ohun-transformer/tests/fixtures/xlm-roberta";
 const TEXT: &str = "Adé lọ sí Èkó";
 
 /// Serves one model as `toy/open` and, to the holder of a token, as `toy/gated`.
-#[derive(Default)]
 struct Hub {
-    requests: AtomicUsize,
-    cuts_weights: AtomicBool,
-    hangs_up: AtomicBool,
-    address: String,
+    server: Server,
+    cuts_weights: Arc<AtomicBool>,
+    hangs_up: Arc<AtomicBool>,
 }
 
 impl Hub {
-    fn start() -> Arc<Self> {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let address = format!("http://{}", listener.local_addr().unwrap());
-        let hub = Arc::new(Self { address, ..Self::default() });
-        let served = hub.clone();
-        thread::spawn(move || {
-            listener.incoming().for_each(|stream| served.answer(stream.unwrap()))
+    fn start() -> Self {
+        let (cuts_weights, hangs_up) = <(Arc<AtomicBool>, Arc<AtomicBool>)>::default();
+        let faults = [cuts_weights.clone(), hangs_up.clone()];
+        let server = Server::start(move |request| {
+            answer(request, faults.each_ref().map(|fault| fault.load(Relaxed)))
         });
-        hub
+        Self { server, cuts_weights, hangs_up }
     }
 
     fn desk(&self) -> Desk {
-        Desk::new().with_variable("HF_HUB_OFFLINE", "0").with_variable("HF_ENDPOINT", &self.address)
+        Desk::new()
+            .with_variable("HF_HUB_OFFLINE", "0")
+            .with_variable("HF_ENDPOINT", &self.server.address)
     }
+}
 
-    fn answer(&self, mut stream: TcpStream) {
-        self.requests.fetch_add(1, Relaxed);
-        if self.hangs_up.load(Relaxed) {
-            return;
-        }
-        let lines = BufReader::new(&stream).lines().map(Result::unwrap);
-        let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-        let path = request[0].split(' ').nth(1).unwrap();
-        let has_token = request.iter().any(|line| line.ends_with("Bearer secret"));
-        let is_allowed =
-            path.starts_with("/toy/open/") || path.starts_with("/toy/gated/") && has_token;
-        let name = path.rsplit('/').next().unwrap();
-        let (status, mut body) = match fs::read(format!("{MODEL}/{name}")) {
-            _ if !is_allowed => (401, Vec::new()),
-            Ok(body) => (200, body),
-            Err(_) => (404, Vec::new()),
-        };
-        let (length, commit) = (body.len(), "0123456789".repeat(4));
-        let is_cut = name == "model.safetensors" && self.cuts_weights.load(Relaxed);
-        body.truncate(if request[0].starts_with("HEAD") {
-            0
-        } else {
-            length - usize::from(is_cut) * length / 2
-        });
-        let head = format!(
-            "HTTP/1.1 {status} -\r\nContent-Length: {length}\r\nETag: \"{name}\"\r\n\
-             X-Repo-Commit: {commit}\r\nConnection: close\r\n\r\n"
-        );
-        stream.write_all(&[head.as_bytes(), &body].concat()).unwrap();
-    }
+fn answer(request: &Request, [cuts_weights, hangs_up]: [bool; 2]) -> Vec<u8> {
+    let (path, has_token) =
+        (request.path(), request.header("authorization") == Some("Bearer secret"));
+    let is_allowed = path.starts_with("/toy/open/") || path.starts_with("/toy/gated/") && has_token;
+    let name = path.rsplit('/').next().unwrap();
+    let (status, body) = match fs::read(format!("{MODEL}/{name}")) {
+        _ if hangs_up => return Vec::new(),
+        _ if !is_allowed => (401, Vec::new()),
+        Ok(body) => (200, body),
+        Err(_) => (404, Vec::new()),
+    };
+    let headers = format!("ETag: \"{name}\"\r\nX-Repo-Commit: {}\r\n", "0123456789".repeat(4));
+    let (whole, is_cut) =
+        (response(status, &headers, &body), name == "model.safetensors" && cuts_weights);
+    let unsent = if request.head[0].starts_with("HEAD") {
+        body.len()
+    } else {
+        usize::from(is_cut) * body.len() / 2
+    };
+    whole[..whole.len() - unsent].to_vec()
 }
 
 #[test]
@@ -76,10 +64,10 @@ fn a_named_model_is_fetched_once_and_then_works_offline() {
     assert_eq!(desk.output("tag --model hf:toy/open", TEXT), tags);
     assert!(desk.path("hub-cache/hub/models--toy--open").is_dir());
 
-    let (desk, requests) = (desk.with_variable("HF_HUB_OFFLINE", "1"), hub.requests.load(Relaxed));
+    let (desk, requests) = (desk.with_variable("HF_HUB_OFFLINE", "1"), hub.server.requests().len());
     assert_eq!(desk.output("tag --model hf:toy/open", TEXT), tags);
     desk.refuses("tag --model hf:toy/gated", "unset HF_HUB_OFFLINE");
-    assert_eq!(hub.requests.load(Relaxed), requests);
+    assert_eq!(hub.server.requests().len(), requests);
 }
 
 #[test]
@@ -108,7 +96,7 @@ fn only_a_hub_name_reaches_the_hub() {
     desk.refuses("tag --model toy/open", "cannot read the model toy/open");
     desk.refuses("train tagger --encoder toy/open --train train.conll -o out", "named hf:NAME");
     desk.refuses("tag --model hf:../toy/open", "hf:OWNER/MODEL");
-    assert_eq!(hub.requests.load(Relaxed), 0);
+    assert_eq!(hub.server.requests().len(), 0);
 
     hub.hangs_up.store(true, Relaxed);
     desk.refuses("tag --model hf:toy/open", "the hub cannot be reached");

@@ -1,8 +1,14 @@
 //! Runs the program as its users do.
 
+mod chat;
 mod check;
 mod documents;
+mod fetch;
+mod help;
 mod hub;
+mod leaderboard;
+mod mock;
+mod papers;
 mod recipes;
 mod restore;
 mod tag;
@@ -69,7 +75,7 @@ impl Desk {
     fn start(&self, arguments: &str) -> Child {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ohun"));
         command.args(arguments.split_whitespace()).current_dir(&self.0).env_remove("OHUN_DATA");
-        for name in ["HF_HUB_CACHE", "HF_TOKEN", "HF_TOKEN_PATH"] {
+        for name in ["HF_HUB_CACHE", "HF_TOKEN", "HF_TOKEN_PATH", "OHUN_API_KEY"] {
             command.env_remove(name);
         }
         command.envs(self.1.iter().cloned());

@@ -57,14 +57,12 @@ fn a_recipe_trains_without_its_test_text_and_records_what_it_did() {
     {
         assert!(cards.contains(fact), "{cards}");
     }
-    let again = desk.run("run recipe.toml --out out", "");
-    assert!(String::from_utf8(again.stderr).unwrap().contains("resuming"));
 }
 
 #[test]
 fn a_faulty_recipe_is_refused_before_it_runs() {
     for (right, wrong, message) in [
-        ("order = 2", "ordr = 2", "unknown field `ordr`"),
+        ("order = 2", "ordr = 2", "unknown field `ordr`; did you mean `order`?"),
         (r#"test = ["test"]"#, r#"test = ["tset"]"#, r#"there is no set "tset""#),
         (r#"model = "student""#, r#"model = "../student""#, "must be named with letters"),
         (r#"model = "student""#, r#"model = "teacher""#, "defined twice"),
@@ -97,4 +95,73 @@ fn a_recipe_takes_some_lines_respells_them_and_passes_over_unfinished_words() {
     desk.output("run recipe.toml --out out", "");
     assert_eq!(desk.output("restore -m out/m.ohun", "awon naa si oja"), "àwọn naa ṣí oja");
     desk.refuses("run broken.toml --out out", "unclosed group");
+}
+
+#[test]
+fn only_the_steps_that_a_change_touches_are_done_again() {
+    let desk = desk(RECIPE);
+    let started = |desk: &Desk, options: &str| -> Vec<String> {
+        let said =
+            String::from_utf8(desk.run(&format!("run recipe.toml --out out {options}"), "").stderr)
+                .unwrap();
+        let is_a_start = |line: &&str| line.split(' ').count() == 2;
+        said.lines().filter(is_a_start).map(str::to_owned).collect()
+    };
+    let all = ["train teacher", "restore marked", "train student", "score teacher"];
+    assert_eq!(started(&desk, ""), all);
+    let results = || (desk.text("out/report.md"), desk.output("models out/teacher.ohun", ""));
+    let first = results();
+    assert!(started(&desk, "").is_empty());
+    assert_eq!(results(), first);
+    assert!(desk.text("out/report.html").contains("student: training loss"));
+
+    assert_eq!(started(&desk, "--set student.compact.epochs=1"), ["train student"]);
+    std::fs::remove_file(desk.path("out/teacher.ohun")).unwrap();
+    assert_eq!(started(&desk, ""), ["train teacher", "train student"]);
+    let desk = desk.with("raw.txt", "oko mi\n");
+    assert_eq!(started(&desk, ""), all[1..3]);
+
+    let record: Value = serde_json::from_slice(&desk.read("out/run.json")).unwrap();
+    assert_eq!(record["version"], env!("CARGO_PKG_VERSION"));
+    assert_eq!(
+        record["sha256"]["raw.txt"],
+        "f3ee99c98333a6ef4fb3b03b81b40ef3d93096842cda935f8c219bd4753fb904"
+    );
+}
+
+#[test]
+fn values_fill_a_recipe_and_seeds_repeat_it() {
+    let recipe = r#"
+        lang = "yor"
+        values = { orders = [1, 2], file = "marked" }
+        budget.small = { orders = [1] }
+        data = [{ set = "all", path = "{{file}}.txt" }]
+        step = [
+            { do = "train-restorer", each.n = "{{orders}}", model = "m{{n}}", train = ["all"], ngram.order = "{{n}}" },
+            { do = "score", model = "m1", test = ["all"], sample = 2 },
+        ]
+    "#;
+    let desk = desk(recipe);
+    let tables =
+        desk.output("run recipe.toml -o out --budget small --set seeds=[5,6] --set file=test", "");
+    assert!(tables.contains("Standard deviation") && tables.contains("m1, seed 6"), "{tables}");
+    assert!(desk.path("out/seed.6/m1.ohun").exists() && !desk.path("out/m2.ohun").exists());
+    assert!(desk.output("models out/m1.ohun --json", "").contains("Run with the budget"));
+
+    for (options, message) in [
+        ("--set order=[1]", "did you mean `orders`?"),
+        ("--set m2.ngram.oder=1", "unknown field `oder`; did you mean `order`?"),
+        ("--set m3.ngram.order=1", "there is no value or model \"m3\""),
+        ("--set m2.ngram.order=many", "the step m2: invalid type"),
+        ("--set m2.lora.rank=2", "need `decoder`"),
+        ("--budget smal", "did you mean `small`?"),
+        ("--set seeds=[1,1]", "a seed is given twice"),
+    ] {
+        desk.refuses(&format!("run recipe.toml -o other {options}"), message);
+    }
+    let desk = desk.with(
+        "recipe.toml",
+        RECIPE.replace("\"teacher\"\ntest", "\"chat:m@http://127.0.0.1:9\"\ntest"),
+    );
+    desk.refuses("run recipe.toml -o other", "cannot send text away by itself");
 }

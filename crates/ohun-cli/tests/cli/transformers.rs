@@ -95,6 +95,7 @@ fn a_killed_run_resumes_to_the_same_weights() {
         ("tagger --encoder distilbert --train ner.conll", "model"),
         ("tagger --encoder bert --lora --train ner.conll", "adapter_model"),
         ("tagger --encoder bert --train ner.conll pos.conll --loss dynamic", "heads"),
+        ("restorer -l yor --decoder language/phi3 --train text.txt", "adapter_model"),
         ("encoder --vocabulary 280 --layers 1 --width 8 --heads 2 --train text.txt", "model"),
     ] {
         let train = format!("train {train} --epochs 30 --patience 0 --batch-size 2 --overwrite");
@@ -222,7 +223,7 @@ fn faults_are_named() {
 
     let desk = desk();
     for command in [
-        "restore -m hf:toy/open",
+        "check -m hf:toy/open",
         "serve -m bert",
         "train tagger --from hf:toy --train ner.conll -o out",
     ] {

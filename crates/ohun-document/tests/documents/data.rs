@@ -44,6 +44,7 @@ fn columns_are_chosen_by_name_by_number_or_not_at_all() {
         "oja\n\"oja\"\n",
     );
     assert_restores("a.csv", &columns(&["2"]), "oja;ọjà\noja;=oja\n", "oja\n\n");
+    assert_restores("a.csv", &columns(&["2"]), "1,ọjà\n2,ọjà\n", "oja\noja\n");
     assert_restores("a.csv", &columns(&["Text"]), "text,Text\noja,ọjà\n", "oja\n");
     assert_restores("a.csv", &columns(&[]), "ọjà,ọjà\n", "oja\noja\n");
     assert_restores("a.csv", &columns(&["text"]), "", "");

@@ -19,7 +19,7 @@ use std::num::NonZeroU16;
 use ohun::engine::{Draft, Rewriter};
 use ohun::text::Orthography;
 use ohun::train::Device;
-use ohun_chat::{Replier, Reply};
+use ohun_chat::{Ending, Replier, Reply};
 use ohun_neural::train::ops::Precision;
 use ohun_neural::train::values;
 
@@ -199,7 +199,15 @@ impl Replier for LanguageModel {
             |text| self.max_tokens.unwrap_or_else(|| longest_answer(&self.orthography, text));
         let free =
             |text| Answer::Free { ids: Vec::new(), limit: limit(text).min(self.layout.context) };
-        self.answer(texts.iter().map(|&text| (text, free(text))))
+        let fitting: Vec<_> = texts.iter().map(|text| self.fits(text)).collect();
+        let asked = texts.iter().zip(&fitting).filter(|(_, fits)| **fits);
+        let mut replies = self.answer(asked.map(|(&text, _)| (text, free(text))))?.into_iter();
+        let too_long =
+            || Reply::new("", Ending::Failed("the text is longer than the context".to_owned()));
+        Ok(fitting
+            .iter()
+            .map(|fits| fits.then(|| replies.next()).flatten().unwrap_or_else(too_long))
+            .collect())
     }
 
     fn is_steered(&self) -> bool {

@@ -2,9 +2,9 @@
 
 use candle_core::{Result, Tensor};
 use fastrand::Rng;
-use ohun_neural::train::ops::row_cross_entropy;
 use ohun_neural::train::{Graph, Task, Weights};
 
+use super::guesses::Guesses;
 use super::settings::{Batch, Settings};
 use crate::language::{Network, shared};
 use crate::network::Noise;
@@ -32,7 +32,7 @@ impl Exchange {
 
 impl Answering {
     /// The scores from which each token of each answer would be chosen, and those tokens.
-    pub fn guess(&self, exchanges: &[&Exchange], noise: Noise<'_>) -> Result<(Tensor, Vec<u32>)> {
+    pub fn guess(&self, exchanges: &[&Exchange], noise: Noise<'_>) -> Result<Guesses> {
         let first = &exchanges[0].ids;
         let opening =
             exchanges.iter().map(|e| shared(&e.ids[..e.start - 1], first)).min().unwrap_or(0);
@@ -43,7 +43,10 @@ impl Answering {
             wanted.extend((rows - (ids.len() - start)..rows).map(|row| row as u32));
         }
         let answers = exchanges.iter().flat_map(|exchange| exchange.answer()).copied().collect();
-        Ok((self.network.scores(&self.network.read(&sequences, &wanted, noise)?)?, answers))
+        Ok(Guesses {
+            scores: self.network.scores(&self.network.read(&sequences, &wanted, noise)?)?,
+            answers,
+        })
     }
 }
 
@@ -77,20 +80,15 @@ impl Task for Answering {
             return Ok(None);
         }
         let exchanges: Vec<_> = batch.examples.iter().map(|&at| &self.training[at]).collect();
-        let (scores, answers) = self.guess(&exchanges, Noise(Some(graph)))?;
-        (row_cross_entropy(&scores, &answers)? * batch.weight).map(Some)
+        self.guess(&exchanges, Noise(Some(graph)))?.loss(batch.weight).map(Some)
     }
 
     /// The share of the dev answers' tokens that are guessed rightly, given those before them.
     fn evaluate(&self, _: &Weights) -> Result<f64> {
-        let (mut right, mut total) = (0, 0);
-        for exchanges in self.dev.chunks(self.settings.batch_size) {
-            let (scores, answers) = self.guess(&Vec::from_iter(exchanges), Noise::default())?;
-            let guessed: Vec<u32> = scores.argmax(1)?.to_vec1()?;
-            right += guessed.iter().zip(&answers).filter(|(guess, answer)| guess == answer).count();
-            total += answers.len();
-        }
-        Ok(right as f64 / total as f64)
+        let batches = self.dev.chunks(self.settings.batch_size);
+        Guesses::share_right(
+            batches.map(|some| self.guess(&Vec::from_iter(some), Noise::default())),
+        )
     }
 }
 
@@ -140,8 +138,8 @@ mod tests {
             let dialogue = stored.dialogue(&yoruba, Some("Mark:"), &[]).unwrap();
             let exchanges = PAIRS.map(|[text, answer]| dialogue.exchange(text, answer).unwrap());
             let exchanges = exchanges.map(|(ids, start)| Exchange { ids, start });
-            let (scores, answers) = task.guess(&exchanges.each_ref(), Noise::default()).unwrap();
-            let ours = row_cross_entropy(&scores, &answers).unwrap().backward().unwrap();
+            let guesses = task.guess(&exchanges.each_ref(), Noise::default()).unwrap();
+            let ours = guesses.loss(1.0).unwrap().backward().unwrap();
 
             let theirs = format!("{folder}-adapter/gradients.safetensors");
             let theirs = candle_core::safetensors::load(theirs, &candle_core::Device::Cpu).unwrap();

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ohun::engine::Cutting;
-use ohun::text::{Orthography, Sentence, Strip, letters_only};
+use ohun::text::{Orthography, Sentence, letters_only};
 use ohun::train::{Event, TaggedCorpus, fingerprint, fit};
 use ohun_neural::train::Weights;
 use ohun_neural::train::ops::Precision;
@@ -20,6 +20,9 @@ use crate::model::{Head, Manifest, Merge, Model, VERSION};
 use crate::network::{Holding, Loaders, TagNetwork, windows};
 use crate::output::Output;
 use crate::transformer::Transformer;
+
+/// Training text, and dev text.
+type Split = [Vec<Sentence>; 2];
 
 /// How to fine-tune.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -95,30 +98,8 @@ pub(super) fn prepare(
     encoders: &[Source],
     tuning: Tuning,
 ) -> Result<(Model, Vec<Lesson>, u64)> {
-    let orthography = corpus.orthography();
-    let (mut heads, mut texts) = (Vec::new(), Vec::new());
-    let tasks = corpus.tasks()?;
-    for &task in &tasks {
-        let (mut training, dev) = corpus.split(task)?;
-        // The tasks share their weights, so one must not learn from the other's dev text.
-        for &other in tasks.iter().filter(|&&other| other != task) {
-            let (its_training, its_dev) = corpus.split(other)?;
-            // A text too small to spare any is its own dev text, and hides nothing.
-            if its_dev != its_training {
-                let barred: BTreeSet<_> = its_dev.into_iter().map(letters).collect();
-                training.retain(|sentence| !barred.contains(&letters(sentence)));
-            }
-        }
-        if training.is_empty() {
-            let fault = format!("all the {task} training text is in the other task's dev text");
-            return Err(ohun::Error::Corpus(fault).into());
-        }
-        let cutting = Cutting::learn(training.iter().map(|sentence| &sentence.tokens[..]));
-        heads.push(Head { task, labels: corpus.labels(task)?, cutting });
-        texts.push(
-            [training, dev].map(|text| with_copies(text, tuning.mixed.then_some(orthography))),
-        );
-    }
+    let (orthography, (heads, texts)) =
+        (corpus.orthography(), heads_and_texts(corpus, tuning.mixed)?);
     let open = |source| Checkpoint::open(&Files::open(source)?);
     let mut model = Model {
         source: encoders[0].clone(),
@@ -145,13 +126,40 @@ pub(super) fn prepare(
     let run = serde_json::json!([tuning, starts, model.manifest]).to_string();
     let text = texts.iter().flatten().flatten().flat_map(|s| s.tokens.iter().chain(&s.tags));
     let fingerprint = fingerprint(0, text.chain([&run]));
-    let lesson = |(head, [training, dev]): (&Head, [Vec<Sentence>; 2])| {
+    let lesson = |(head, [training, dev]): (&Head, Split)| {
         let examples =
             training.par_iter().flat_map_iter(|sentence| examples(&model, head, sentence));
         Lesson { examples: examples.collect(), dev }
     };
     let lessons = model.manifest.heads.iter().zip(texts).map(lesson).collect();
     Ok((model, lessons, fingerprint))
+}
+
+/// A head for each task, with its training and dev text.
+fn heads_and_texts(corpus: &TaggedCorpus, is_mixed: bool) -> Result<(Vec<Head>, Vec<Split>)> {
+    let orthography = corpus.orthography();
+    let (mut heads, mut texts) = (Vec::new(), Vec::new());
+    let tasks = corpus.tasks()?;
+    for &task in &tasks {
+        let (mut training, dev) = corpus.split(task)?;
+        // The tasks share their weights, so one must not learn from the other's dev text.
+        for &other in tasks.iter().filter(|&&other| other != task) {
+            let (its_training, its_dev) = corpus.split(other)?;
+            // A text too small to spare any is its own dev text, and hides nothing.
+            if its_dev != its_training {
+                let barred: BTreeSet<_> = its_dev.into_iter().map(letters).collect();
+                training.retain(|sentence| !barred.contains(&letters(sentence)));
+            }
+        }
+        if training.is_empty() {
+            let fault = format!("all the {task} training text is in the other task's dev text");
+            return Err(ohun::Error::Corpus(fault).into());
+        }
+        let cutting = Cutting::learn(training.iter().map(|sentence| &sentence.tokens[..]));
+        heads.push(Head { task, labels: corpus.labels(task)?, cutting });
+        texts.push([training, dev].map(|text| with_copies(text, is_mixed.then_some(orthography))));
+    }
+    Ok((heads, texts))
 }
 
 /// The task for the training loop, and the loaders that know its weights.
@@ -188,9 +196,7 @@ fn letters(sentence: &Sentence) -> String {
 /// `text` and, given an orthography, a stripped copy of each sentence that has marks.
 fn with_copies(text: Vec<&Sentence>, orthography: Option<&Orthography>) -> Vec<Sentence> {
     let copy = |&sentence: &&Sentence| {
-        let strip = |token: &String| Some(orthography?.strip(token, Strip::Marks));
-        let tokens: Vec<_> = sentence.tokens.iter().map(strip).collect::<Option<_>>()?;
-        (tokens != sentence.tokens).then(|| Sentence { tokens, ..sentence.clone() })
+        Some(sentence.stripped(orthography?)).filter(|copy| copy != sentence)
     };
     text.iter().copied().cloned().chain(text.iter().filter_map(copy)).collect()
 }

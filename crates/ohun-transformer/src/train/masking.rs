@@ -2,9 +2,9 @@
 
 use candle_core::{Result, Tensor};
 use fastrand::Rng;
-use ohun_neural::train::ops::row_cross_entropy;
 use ohun_neural::train::{Graph, Task, Weights};
 
+use super::guesses::Guesses;
 use super::settings::{Batch, Settings};
 use crate::checkpoint::Tokenizer;
 use crate::network::{Input, MaskedLm, Noise};
@@ -36,7 +36,7 @@ impl Masking<'_> {
         runs: impl Iterator<Item = &'a Vec<u32>>,
         noise: Noise<'_>,
         rng: &mut Rng,
-    ) -> Result<(Tensor, Vec<u32>)> {
+    ) -> Result<Guesses> {
         let (mut inputs, mut answers) = (Vec::new(), Vec::new());
         for run in runs {
             let mut ids = self.tokenizer.framed(run.iter().copied());
@@ -52,7 +52,7 @@ impl Masking<'_> {
             }
             inputs.push(Input { ids, wanted });
         }
-        Ok((self.network.scores(&Vec::from_iter(&inputs), noise)?, answers))
+        Ok(Guesses { scores: self.network.scores(&Vec::from_iter(&inputs), noise)?, answers })
     }
 }
 
@@ -75,19 +75,14 @@ impl Task for Masking<'_> {
             return Ok(None);
         }
         let runs = batch.examples.iter().map(|&run| &self.training[run]);
-        let (scores, answers) = self.guess(runs, Noise(Some(graph)), rng)?;
-        (row_cross_entropy(&scores, &answers)? * batch.weight).map(Some)
+        self.guess(runs, Noise(Some(graph)), rng)?.loss(batch.weight).map(Some)
     }
 
     /// The share of right guesses on the dev text, which is masked the same way every time.
     fn evaluate(&self, _: &Weights) -> Result<f64> {
-        let (mut rng, mut right, mut total) = (Rng::with_seed(0), 0, 0);
-        for runs in self.dev.chunks(self.settings.batch_size) {
-            let (scores, answers) = self.guess(runs.iter(), Noise::default(), &mut rng)?;
-            let guessed: Vec<u32> = scores.argmax(1)?.to_vec1()?;
-            right += guessed.iter().zip(&answers).filter(|(guess, answer)| guess == answer).count();
-            total += answers.len();
-        }
-        Ok(right as f64 / total as f64)
+        let (mut rng, batches) = (Rng::with_seed(0), self.dev.chunks(self.settings.batch_size));
+        Guesses::share_right(
+            batches.map(|runs| self.guess(runs.iter(), Noise::default(), &mut rng)),
+        )
     }
 }

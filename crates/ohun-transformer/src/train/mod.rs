@@ -2,6 +2,7 @@
 
 mod answering;
 mod fine_tune;
+mod guesses;
 mod masking;
 #[cfg(test)]
 mod parity;

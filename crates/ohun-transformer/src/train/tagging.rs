@@ -3,9 +3,9 @@
 use candle_core::{Error, Result, Tensor};
 use fastrand::Rng;
 use ohun::text::Sentence;
+use ohun::train::dev_score;
 use ohun_neural::train::ops::row_cross_entropy;
 use ohun_neural::train::{Graph, Task, Weights};
-use ohun_score::score_tags;
 
 use super::settings::{Batch, Settings};
 use super::weighting::Balance;
@@ -91,8 +91,7 @@ impl Task for Tagging {
         for (head, Lesson { dev, .. }) in
             self.transformer.model.manifest.heads.iter().zip(&self.lessons)
         {
-            let output = tagger.retag(head.task, dev).unwrap_or_default();
-            total += score_tags(dev, &output, head.task.into()).map_err(Error::wrap)?.micro.f1;
+            total += dev_score(&tagger, head.task, dev)?;
         }
         Ok(total / self.lessons.len() as f64)
     }

@@ -16,7 +16,9 @@ mod tagged_corpus;
 
 pub use corpus::{Corpus, Role, Source, ensure_dev};
 pub use ohun_neural::train::{Checkpoints, Device, Event};
-use ohun_neural::train::{Schedule, Task, Weights};
+use ohun_neural::train::{Schedule, Task, TensorError, Weights};
+use ohun_score::score_tags;
+use ohun_text::Sentence;
 
 pub use tagged_corpus::TaggedCorpus;
 
@@ -28,6 +30,7 @@ use crate::hash;
 pub use crate::lm::Smoothing;
 pub use crate::ngram::Unit;
 pub use crate::ngram::train::{NgramSettings, train_ngram};
+use crate::tag::Tagger;
 
 /// Runs the training loop, which a [`Stop`](crate::Stop) can end after any step.
 pub fn fit(
@@ -41,6 +44,16 @@ pub fn fit(
         report(event);
         crate::stop::heed();
     })?)
+}
+
+/// What an epoch of a tagger is chosen by: span F1, or accuracy.
+pub fn dev_score(
+    tagger: &Tagger,
+    task: ohun_text::Task,
+    dev: &[Sentence],
+) -> Result<f64, TensorError> {
+    let output = tagger.retag(task, dev).unwrap_or_default();
+    Ok(score_tags(dev, &output, task.into()).map_err(TensorError::wrap)?.micro.f1)
 }
 
 /// Refuses the settings that every network has, if they are out of range.

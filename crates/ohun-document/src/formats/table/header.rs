@@ -32,17 +32,20 @@ struct Sample<'a> {
 impl Header {
     pub fn find(source: &str, usual: u8, columns: &[String]) -> Result<Self, Fault> {
         let samples = Sample::all(source, usual);
-        let likeliest = &samples[0];
+        let (likeliest, width) = (&samples[0], samples[0].regularity().1);
+        // A column's number is also the text of some cell, in any table that numbers its rows.
+        let is_a_place =
+            |name: &String| name.parse().is_ok_and(|place| (1..=width).contains(&place));
+        let has_names = !columns.iter().all(is_a_place);
 
         // A title may repeat a column's name, but the header is fuller.
         let rows =
             samples.iter().flat_map(|sample| sample.rows.iter().map(move |row| (sample, row)));
         let names_all =
             |cells: &[&str]| columns.iter().all(|name| cells.iter().any(|c| is_like(c, name)));
-        let named =
-            rows.filter(|(_, (cells, _))| !columns.is_empty() && names_all(cells)).min_by_key(
-                |(_, (cells, _))| Reverse(cells.iter().filter(|cell| !cell.is_empty()).count()),
-            );
+        let named = rows.filter(|(_, (cells, _))| has_names && names_all(cells)).min_by_key(
+            |(_, (cells, _))| Reverse(cells.iter().filter(|cell| !cell.is_empty()).count()),
+        );
         if let Some((sample, (cells, end))) = named {
             let separator =
                 if cells.len() > 1 || usual == b'\t' { sample.separator } else { NO_SEPARATOR };
@@ -56,7 +59,7 @@ impl Header {
             });
         }
 
-        let (width, header) = (likeliest.regularity().1, likeliest.header());
+        let header = likeliest.header();
         let number = |name: &String| {
             let is_there = |&number: &usize| number > 0 && (number <= width || header.is_empty());
             name.parse().ok().filter(is_there).map(|number| number - 1)

@@ -6,7 +6,6 @@ use fastrand::Rng;
 use ohun_neural::train::ops::crf_loss;
 use ohun_neural::train::{self, Graph, Tensor, TensorError, Weights, shards};
 use ohun_neural::{Backend, Jagged};
-use ohun_score::score_tags;
 use ohun_store::Archive;
 use ohun_text::{OUTSIDE, Orthography, Sentence, Strip, Task};
 
@@ -19,7 +18,7 @@ use crate::compact_tagger::{CompactTagger, Config};
 use crate::error::Error;
 use crate::model::Model;
 use crate::tag::Tagger;
-use crate::train::{drop_some, fingerprint};
+use crate::train::{dev_score, drop_some, fingerprint};
 
 pub(super) const SHARDS_PER_STEP: usize = 2;
 /// A shard is closed once it holds this many tokens.
@@ -56,11 +55,7 @@ impl<'a> Tagging<'a> {
         training: Vec<&'a Sentence>,
         dev: Vec<&Sentence>,
     ) -> Result<Self, Error> {
-        let strip = |token: &String| model.orthography().strip(token, Strip::Marks);
-        let stripped = |&sentence: &&Sentence| Sentence {
-            tokens: sentence.tokens.iter().map(strip).collect(),
-            ..sentence.clone()
-        };
+        let stripped = |sentence: &&Sentence| sentence.stripped(model.orthography());
         let stripped: Vec<_> = dev.iter().filter(|_| settings.mixed).map(stripped).collect();
         let hints = config.hints.as_ref().map(|name| Hints::load(model.archive(), name));
         Ok(Self {
@@ -203,7 +198,6 @@ impl<'a> train::Task for Tagging<'a> {
             &self.archive(weights)?,
         );
         let tagger = Tagger::with_engine(self.task, Arc::new(engine.map_err(TensorError::wrap)?));
-        let output = tagger.retag(self.task, &self.dev).unwrap_or_default();
-        Ok(score_tags(&self.dev, &output, self.task.into()).map_err(TensorError::wrap)?.micro.f1)
+        dev_score(&tagger, self.task, &self.dev)
     }
 }
