@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, IntoInnerError, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use ohun::text::{Error, TextReader};
+use ohun::text::Error;
 use ohun::train::{Role, Source};
 use ohun_store::AtomicFile;
 
@@ -22,19 +22,6 @@ pub struct Files {
 }
 
 impl Files {
-    /// Each input in turn. `-` stands for standard input.
-    pub fn readers(&self) -> impl Iterator<Item = Result<TextReader<'static>, Error>> {
-        let standard = Path::new("-");
-        let paths = self.inputs.iter().map(PathBuf::as_path);
-        paths.chain(self.inputs.is_empty().then_some(standard)).map(move |path| {
-            if path == standard {
-                Ok(TextReader::new("standard input", io::stdin()))
-            } else {
-                TextReader::open(path)
-            }
-        })
-    }
-
     /// The file or folder that is written, unless it is standard output.
     pub fn output(&self) -> Option<&Path> {
         self.output.as_deref().filter(|&path| path != "-")

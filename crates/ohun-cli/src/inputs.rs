@@ -49,24 +49,23 @@ impl Documents {
         let (columns, fields) = (self.column.clone(), self.field.clone());
         let layout = Layout { format, columns, fields, paragraphs: self.paragraphs };
         let mut inputs = Vec::new();
-        for path in
-            paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some("-".as_ref()))
-        {
+        for path in or_standard_input(paths) {
             if path.is_dir() {
                 let found = in_folder(path, &layout, out);
                 ensure!(!found.is_empty(), "there are no documents to read in {}", path.display());
                 inputs.extend(found);
             } else {
-                inputs.push(Input {
-                    path: (path != "-").then(|| path.to_owned()),
-                    relative: path.file_name().unwrap_or_default().into(),
-                    layout: layout.clone(),
-                });
+                inputs.push(Input::new(path, layout.clone()));
             }
         }
         layout.check(inputs.iter().map(Input::format)).map_err(anyhow::Error::msg)?;
         Ok(inputs)
     }
+}
+
+/// `paths`, or `-` if there are none.
+pub fn or_standard_input(paths: &[PathBuf]) -> impl Iterator<Item = &Path> {
+    paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some("-".as_ref()))
 }
 
 /// The documents in a folder and below it. Tables and JSON Lines are taken only if their text is
@@ -106,6 +105,12 @@ fn in_folder(folder: &Path, layout: &Layout, out: Option<&Path>) -> Vec<Input> {
 }
 
 impl Input {
+    /// `-` stands for standard input.
+    pub fn new(path: &Path, layout: Layout) -> Self {
+        let relative = path.file_name().unwrap_or_default().into();
+        Self { path: (path != "-").then(|| path.to_owned()), relative, layout }
+    }
+
     /// What messages call it.
     pub fn name(&self) -> String {
         self.path.as_ref().map_or("standard input".to_owned(), |path| path.display().to_string())

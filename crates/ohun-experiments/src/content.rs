@@ -76,6 +76,9 @@ impl Reading<'_> {
         let names = Vec::from_iter(columns.iter().map(|(name, _)| name));
         let fault = match self.column {
             Some(wanted) => format!("there is no column {wanted:?}; those with text are {names:?}"),
+            None if fitting.is_empty() => format!(
+                "none of its columns {names:?} has marks in most rows; name one with --column"
+            ),
             None => format!("say with --column which of {names:?} has the marked text"),
         };
         Err(ohun_corpus::Error::File { file: path.display().to_string(), fault }.into())

@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 use ohun::text::{self, TextWriter};
+use ohun_document::Layout;
 use rayon::prelude::*;
 
 use crate::files::Files;
+use crate::inputs::{Input, or_standard_input};
 use crate::language::Language;
 
 #[derive(clap::Args)]
@@ -53,8 +55,8 @@ impl Normalize {
 fn rewrite(files: &Files, edit: impl Fn(&str) -> String + Sync) -> Result<()> {
     files.write(|out| {
         let mut out = TextWriter::new(out);
-        for input in files.readers() {
-            out.copy(input?, |windows| {
+        for path in or_standard_input(&files.inputs) {
+            out.copy(Input::new(path, Layout::default()).text()?, |windows| {
                 windows.par_iter().map(|w| edit(&w.text[w.own.clone()])).collect()
             })?;
         }

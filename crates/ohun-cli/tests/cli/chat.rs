@@ -93,6 +93,28 @@ fn the_writer_is_right_and_finished_text_is_never_sent() {
 }
 
 #[test]
+fn a_doubtful_word_among_finished_or_foreign_ones_stays_as_the_built_in_model_leaves_it() {
+    let marks_all = Server::start(|request| {
+        let vowels = ["a", "e", "i", "o", "u"].iter();
+        let text = vowels.fold(text(request), |text, v| text.replace(v, &format!("{v}\u{301}")));
+        completion(text, "stop")
+    });
+    let desk = Desk::new();
+    for line in [
+        "Mr Adebayo Ogunlesi said on Monday that the road to Ibadan and Oyo would be mended.",
+        "Ọ̀gbẹ́ni Adebayo sọ pé àwọn yóò tún ọ̀nà tí ó lọ sí Abuja ṣe ní ọdún yìí.",
+    ] {
+        let usual = desk.output("restore -l yor", line);
+        let guarded = desk.output(&restore(&marks_all, ""), line);
+        for ((typed, usual), guarded) in
+            line.split(' ').zip(usual.split(' ')).zip(guarded.split(' '))
+        {
+            assert!(usual != typed || guarded == typed, "{typed} became {guarded}");
+        }
+    }
+}
+
+#[test]
 fn requests_have_the_prompt_the_examples_and_the_fields_that_were_asked_for() {
     let (server, desk) = (Server::start(grave), Desk::new().with("examples.txt", "ilé wa\n"));
     desk.output(&restore(&server, ""), BARE);

@@ -87,6 +87,7 @@ fn test_sets_are_read_from_any_table() {
     }
     desk.refuses("eval -l yor e.csv", r#"--column which of ["one", "two"]"#);
     desk.refuses("eval -l yor d.jsonl --field yo", "there is no column");
+    desk.with("f.csv", "one,two\nile,oja\n").refuses("eval -l yor f.csv", "has marks in most rows");
 }
 
 #[test]

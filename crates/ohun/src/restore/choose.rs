@@ -157,12 +157,19 @@ impl Choices<'_> {
         self.untouchable.contains(&token)
     }
 
-    /// Whether the window answers for a token, and it is a word of the language that may lack marks.
-    pub fn is_undecided(&self, token: usize) -> bool {
-        self.window.core.contains(&token)
-            && self.passage.is_open(token)
-            && self.candidates.foreign(token) < 0.5
-            && self.finished.binary_search(&token).is_err()
+    /// For each token, whether the window answers for it and it is a word that may lack marks. Where
+    /// most words are foreign or finished, only those that the engine would mark are.
+    pub fn undecided(&self) -> Vec<bool> {
+        let is_settled = |&token: &usize| {
+            self.candidates.foreign(token) >= 0.5 || self.finished.binary_search(&token).is_ok()
+        };
+        let open = || self.passage.open_tokens();
+        let is_mostly_settled = 2 * open().filter(is_settled).count() > open().count();
+        let mut undecided = vec![false; self.passage.len()];
+        for token in open().filter(|token| self.window.core.contains(token) && !is_settled(token)) {
+            undecided[token] = !is_mostly_settled || self.best(token) != 0;
+        }
+        undecided
     }
 
     /// Puts first the spelling that a rewriter gives for each token, where it gives one.

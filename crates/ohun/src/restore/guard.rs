@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use ohun_text::{Form, Orthography, Token, sentences};
+use ohun_text::{Orthography, Token, sentences};
 use rayon::prelude::*;
 
 use super::align::align;
@@ -60,14 +60,14 @@ impl Guard {
         assert_eq!(replies.len(), drafts.len(), "a rewriter answers for every draft");
         let mut replies = replies.iter();
         for (choices, origins) in all.iter_mut().zip(origins) {
-            let mut spellings: Vec<Option<Vec<Form>>> = vec![None; choices.passage.len()];
+            let (undecided, mut spellings) =
+                (choices.undecided(), vec![None; choices.passage.len()]);
             for (Origin { first, passage }, reply) in origins.into_iter().zip(&mut replies) {
                 for (token, spelling) in align(orthography, &passage, reply) {
-                    spellings[first + token] =
-                        Some(spelling).filter(|_| choices.is_undecided(first + token));
+                    spellings[first + token] = Some(spelling).filter(|_| undecided[first + token]);
                 }
             }
-            let asked = (0..spellings.len()).filter(|&token| choices.is_undecided(token)).count();
+            let asked = undecided.iter().filter(|&&is_asked| is_asked).count();
             self.asked.fetch_add(asked, Relaxed);
             self.fallen.fetch_add(asked - spellings.iter().flatten().count(), Relaxed);
             choices.prefer(spellings);
@@ -77,7 +77,7 @@ impl Guard {
 
     /// The parts of a window that have undecided words, each short enough for the rewriter.
     fn drafts(&self, orthography: &Orthography, choices: &Choices<'_>) -> Vec<(Draft, Origin)> {
-        let (text, tokens) = written_out(orthography, choices);
+        let ((text, tokens), undecided) = (written_out(orthography, choices), choices.undecided());
         let Some([first, .., last] | [first @ last]) = tokens.get(choices.window.core.clone())
         else {
             return Vec::new();
@@ -93,7 +93,7 @@ impl Guard {
             let [first, end] = [piece.start, piece.end]
                 .map(|byte| tokens.partition_point(|token| token.bytes.start < kept.start + byte));
             let (tokens, origin) = (&tokens[first..end], tokens.get(first)?.bytes.start);
-            let open = (first..).zip(tokens).filter(|&(token, _)| choices.is_undecided(token));
+            let open = (first..).zip(tokens).filter(|&(token, _)| undecided[token]);
             let open =
                 open.map(|(_, Token { bytes, .. })| bytes.start - origin..bytes.end - origin);
             let draft = Draft {
