@@ -126,6 +126,8 @@ def test_an_exception_from_the_progress_function_ends_training():
     ],
 )
 def test_other_threads_run_meanwhile_and_ctrl_c_ends_long_work(work):
+    # A shell starts its background jobs with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Each would take minutes. The timer can only fire if the GIL is free.
     started = time.monotonic()
     threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
