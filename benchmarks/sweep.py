@@ -2,7 +2,7 @@
 """Times each feature through each interface, on a line, a large text and one ten times as large.
 
 It fails if time or memory grows much faster than the input. It needs the wheel, a quiet Linux
-machine, and `cargo build --release --bins --examples`.
+machine, the Hugging Face hub, and `cargo build --release --bins --examples`.
 """
 
 import argparse
@@ -23,6 +23,8 @@ from timing import megabytes, serving, watch
 
 FILTER = str(Path(OHUN).with_name("examples") / "filter")
 WORDS = [15, 40_000, 400_000]
+# Transformers are hundreds of times slower.
+FEW_WORDS = [15, 200, 2_000]
 # No model has learnt from these, and no setting was chosen on them. They repeat as needed.
 TEXTS = {
     "yor": ["raw/yor/wikipedia.txt", "wild/yor/naijasenti.txt"],
@@ -113,6 +115,22 @@ def features() -> Iterator[tuple[str, str, Measure]]:
         yield from ways(name, "yor", source, command)
 
 
+def transformers() -> Iterator[tuple[str, str, Measure]]:
+    encoder, decoder = "hf:dslim/bert-base-NER", "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
+    train = "-l yor --epochs 1 -o out --overwrite --train"
+    for name, command in [
+        ("BERT: tag", f"tag -m {encoder} --int8"),
+        ("BERT: fine-tune", f"train tagger --encoder {encoder} {train} a.conll --dev a.conll"),
+        ("RoBERTa: pre-train", f"train encoder {train} marked.txt --dev marked.txt"),
+        ("SmolLM2: restore", f"restore -l yor -m {decoder}"),
+        (
+            "SmolLM2: tune",
+            f"train restorer --decoder {decoder} {train} marked.txt --dev marked.txt",
+        ),
+    ]:
+        yield name, "Command line", process([OHUN, *command.split()], "yor.txt")
+
+
 def lay_out(data: Path, folder: Path, words: int) -> None:
     """The marked and the tagged text are model-labelled."""
     folder.mkdir()
@@ -140,16 +158,17 @@ def main() -> int:
         "| Feature | Interface | A line, ms | Large, s | Ten times, s | Large, MB | Ten times, MB |"
     )
     print("| --- | --- | ---: | ---: | ---: | ---: | ---: |")
-    with tempfile.TemporaryDirectory() as scratch:
-        folders = [Path(scratch, str(words)) for words in WORDS]
-        for folder, words in zip(folders, WORDS, strict=True):
-            lay_out(arguments.data, folder, words)
-        for name, interface, measure in features():
-            if name.startswith(tuple(arguments.names) or ""):
-                (line, _), (large, held), (tenfold, most) = map(measure, folders)
-                times = f"{1000 * line:.0f} | {large:.2f} | {tenfold:.2f}"
-                print(f"| {name} | {interface} | {times} | {held:.0f} | {most:.0f} |", flush=True)
-                worst = max(worst, tenfold / large, most / held)
+    for sizes, rows in [(WORDS, features()), (FEW_WORDS, transformers())]:
+        with tempfile.TemporaryDirectory() as scratch:
+            folders = [Path(scratch, str(words)) for words in sizes]
+            for folder, words in zip(folders, sizes, strict=True):
+                lay_out(arguments.data, folder, words)
+            for name, interface, measure in rows:
+                if name.startswith(tuple(arguments.names) or ""):
+                    (line, _), (large, held), (tenfold, most) = map(measure, folders)
+                    cells = f"{1000 * line:.0f} | {large:.2f} | {tenfold:.2f} | {held:.0f}"
+                    print(f"| {name} | {interface} | {cells} | {most:.0f} |", flush=True)
+                    worst = max(worst, tenfold / large, most / held)
     return int(worst > MOST_GROWTH)
 
 

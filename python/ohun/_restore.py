@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias, overload
 
 from . import _native
+from ._json import parse_all
 from ._model import Model, Path, find_model
 from ._results import Finding, Restoration
 
@@ -74,8 +75,8 @@ class Restorer:
         a list of pins each.
         """
         if isinstance(text, str):
-            return json.loads(self._native.annotate(text, [pins or []])[0])
-        return [json.loads(result) for result in self._native.annotate(text, pins)]
+            return parse_all(self._native.annotate(text, [pins or []]))[0]
+        return parse_all(self._native.annotate(text, pins))
 
     def check(self, text: str) -> list[Finding]:
         """The words of marked text whose marks are missing, impossible or probably wrong."""

@@ -1,11 +1,11 @@
 """Finding names and parts of speech."""
 
 import functools
-import json
 from collections.abc import Iterable
 from typing import Literal, TypeAlias, overload
 
 from . import _native
+from ._json import parse_all
 from ._model import Model, Path, find_model
 from ._results import Tagging
 
@@ -51,7 +51,7 @@ class Tagger:
 
 
 def _taggings(results: list[str]) -> list[Tagging]:
-    return [Tagging(json.loads(result)) for result in results]
+    return [Tagging(result) for result in parse_all(results)]
 
 
 @overload

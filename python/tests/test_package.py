@@ -1,3 +1,4 @@
+import gc
 import importlib.metadata
 import os
 import signal
@@ -135,6 +136,13 @@ def test_other_threads_run_meanwhile_and_ctrl_c_ends_long_work(work):
         work()
     assert time.monotonic() - started < 30
     assert ohun.restore(BARE) == MARKED
+
+
+@pytest.mark.parametrize("collecting", [False, True])
+def test_the_garbage_collector_is_left_as_it_was(collecting):
+    (gc.enable if collecting else gc.disable)()
+    assert ohun.Restorer("yor").annotate(BARE)["text"] == MARKED
+    assert gc.isenabled() == collecting
 
 
 def test_the_wheel_needs_nothing_else():
