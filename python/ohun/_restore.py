@@ -1,7 +1,6 @@
 """Restoring marks."""
 
 import functools
-import json
 import os
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias, overload
@@ -80,7 +79,7 @@ class Restorer:
 
     def check(self, text: str) -> list[Finding]:
         """The words of marked text whose marks are missing, impossible or probably wrong."""
-        return list(json.loads(self._native.check(text)))
+        return list(parse_all([self._native.check(text)])[0])
 
 
 @overload
