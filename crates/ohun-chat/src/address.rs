@@ -3,7 +3,7 @@
 use std::fmt;
 use std::net::IpAddr;
 
-use reqwest::Url;
+use ureq::http::Uri;
 
 /// The variable that holds the key, unless the address names another.
 pub(crate) const KEY_VARIABLE: &str = "OHUN_API_KEY";
@@ -13,33 +13,43 @@ const PATH: &str = "/chat/completions";
 #[derive(Clone)]
 pub(crate) struct Address {
     pub model: String,
-    pub url: Url,
+    pub url: Uri,
+    /// The URL's scheme, host and port.
+    pub origin: String,
     pub key_variable: String,
     shown: String,
 }
 
 impl Address {
-    /// No fault quotes the address, which may hold a secret.
+    /// No error quotes the address, which may hold a secret.
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         let form =
             "an endpoint is named chat:NAME@URL, such as chat:llama3@http://localhost:11434/v1";
         let at = ["@http://", "@https://"].iter().filter_map(|start| text.find(start)).min();
         let at = at.filter(|&at| at > 0).ok_or(form)?;
-        let (model, mut url) = (&text[..at], Url::parse(&text[at + 1..]).map_err(|_| form)?);
-        if !url.username().is_empty() || url.password().is_some() {
+        let model = &text[..at];
+        let url = &text[at + 1..];
+        let (url, key_variable) = url.split_once('#').unwrap_or((url, KEY_VARIABLE));
+        let url: Uri = url.parse().map_err(|_| form)?;
+        if url.authority().is_some_and(|authority| authority.as_str().contains('@')) {
             return Err("the URL holds a name or a password; put the key in OHUN_API_KEY");
         }
-        let key_variable = url.fragment().unwrap_or(KEY_VARIABLE).to_owned();
+        let origin = origin(&url).ok_or(form)?;
         let is_name = |b: u8| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_';
         if key_variable.is_empty() || !key_variable.bytes().all(is_name) {
             return Err("after # goes the name of the variable that holds the key, in capitals");
         }
-        let base = url.path().trim_end_matches('/').to_owned();
-        let shown = format!("chat:{model}@{}{base}", url.origin().ascii_serialization());
+        let base = url.path().trim_end_matches('/');
+        let shown = format!("chat:{model}@{origin}{base}");
         let base = if base.is_empty() { "/v1" } else { base.trim_end_matches(PATH) };
-        url.set_path(&format!("{base}{PATH}"));
-        url.set_fragment(None);
-        Ok(Self { model: model.to_owned(), url, key_variable, shown })
+        let query = url.query().map(|query| format!("?{query}")).unwrap_or_default();
+        Ok(Self {
+            model: model.to_owned(),
+            url: format!("{origin}{base}{PATH}{query}").parse().map_err(|_| form)?,
+            key_variable: key_variable.to_owned(),
+            origin,
+            shown,
+        })
     }
 
     /// The key, if there is one. A variable that was named must be set.
@@ -58,9 +68,20 @@ impl Address {
 
     /// Whether the endpoint is on this machine.
     pub fn is_local(&self) -> bool {
-        let host = self.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+        let host = self.url.host().unwrap_or_default().trim_matches(['[', ']']);
         host == "localhost" || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
     }
+}
+
+/// The origin in its normal form: in lower case, and without a default port.
+fn origin(url: &Uri) -> Option<String> {
+    let scheme = url.scheme_str()?;
+    let host = url.host().filter(|host| !host.is_empty())?;
+    let has_port = url.authority()?.as_str() != host;
+    let default_port = if scheme == "https" { 443 } else { 80 };
+    let port = if has_port { url.port_u16()? } else { default_port };
+    let origin = format!("{scheme}://{}", host.to_ascii_lowercase());
+    Some(if port == default_port { origin } else { format!("{origin}:{port}") })
 }
 
 impl fmt::Display for Address {
@@ -77,6 +98,8 @@ mod tests {
     fn addresses_are_completed_and_shown_without_secrets() {
         for (text, model, url) in [
             ("m@http://h:1", "m", "http://h:1/v1/chat/completions"),
+            ("m@https://H.Example:443/", "m", "https://h.example/v1/chat/completions"),
+            ("m@http://[::1]:8/a", "m", "http://[::1]:8/a/chat/completions"),
             ("@cf/m@main@https://h/api/#MY_KEY", "@cf/m@main", "https://h/api/chat/completions"),
             (
                 "m@http://h/v1/chat/completions?k=secret",
@@ -85,12 +108,19 @@ mod tests {
             ),
         ] {
             let address = Address::parse(text).unwrap();
-            assert_eq!((address.model.as_str(), address.url.as_str()), (model, url));
+            assert_eq!(address.model, model);
+            assert_eq!(address.url.to_string(), url);
             assert!(!address.to_string().contains("secret"));
         }
-        for text in
-            ["m", "@http://h", "m@h:1", "m@http://", "m@http://me:secret@h", "m@http://h#sk-1"]
-        {
+        for text in [
+            "m",
+            "@http://h",
+            "m@h:1",
+            "m@http://",
+            "m@http://h:port",
+            "m@http://me:secret@h",
+            "m@http://h#sk-1",
+        ] {
             assert!(Address::parse(text).is_err(), "{text}");
         }
     }

@@ -1,28 +1,37 @@
-//! One request, tried until it is answered or there is no point.
+//! One request, retried with exponential backoff.
 
-use std::time::{Duration, SystemTime};
+use std::io::{ErrorKind, Read};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant, SystemTime};
 
-use reqwest::header::{CONTENT_TYPE, HeaderMap, RETRY_AFTER};
-use reqwest::redirect::Policy;
 use serde_json::Value;
+use ureq::Agent;
+use ureq::http::header::{AUTHORIZATION, RETRY_AFTER};
+use ureq::http::{HeaderMap, StatusCode};
+use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::address::Address;
 use crate::reply::{Ending, Reply};
 
 /// The wait before the first retry. Each later one is twice as long, up to the longest.
-const FIRST_WAIT: Duration = Duration::from_millis(500);
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+const INITIAL_BACKOFF: Duration = Duration::from_millis(500);
+const MAX_BACKOFF: Duration = Duration::from_secs(30);
 /// An endpoint that asks for a longer wait than this is not waited for.
-const PATIENCE: Duration = Duration::from_secs(300);
-const LARGEST_BODY: usize = 4 << 20;
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
+/// A longer timeout is as good as none, and could overflow the clock.
+const MAX_TIMEOUT: Duration = Duration::from_secs(u32::MAX as u64);
+/// How often a waiting thread checks for cancellation.
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(50);
+const MAX_BODY_BYTES: u64 = 4 << 20;
 /// The characters of an endpoint's own message that are passed on.
-const LONGEST_MESSAGE: usize = 200;
+const MAX_MESSAGE_CHARS: usize = 200;
 /// A shorter key is a stand-in for a server that wants none, and may well be a word of a reply.
-const SHORTEST_SECRET: usize = 8;
+const MIN_SECRET_BYTES: usize = 8;
 
 pub(crate) struct Client {
     pub address: Address,
-    http: reqwest::Client,
+    agent: Agent,
     key: Option<String>,
     timeout: Duration,
     retries: u32,
@@ -31,87 +40,109 @@ pub(crate) struct Client {
 /// Why a request has no reply.
 pub(crate) struct Failure {
     pub fault: String,
-    pub outlook: Outlook,
+    pub kind: FailureKind,
 }
 
-pub(crate) enum Outlook {
-    /// It may work later, and the endpoint may have said when.
-    Passing(Option<Duration>),
-    /// This request will not work.
-    Lasting,
-    /// No request will.
-    Hopeless,
+pub(crate) enum FailureKind {
+    /// A retry may work. The endpoint may have said how long to wait.
+    Transient(Option<Duration>),
+    /// This request will not work, though others may.
+    Permanent,
+    /// No request will work.
+    Fatal,
 }
 
 impl Client {
-    pub fn new(address: Address, timeout: Duration, retries: u32) -> Result<Self, String> {
-        // Text goes to the endpoint that was named, and not to wherever that points.
-        let builder = reqwest::Client::builder().timeout(timeout).redirect(Policy::none());
-        let builder = if address.is_local() { builder.no_proxy() } else { builder };
-        let http = builder.build().map_err(|cause| format!("no client can be made: {cause}"))?;
-        Ok(Self { key: address.key()?, address, http, timeout, retries })
+    /// A client that keeps up to `connections` alive.
+    pub fn new(
+        address: Address,
+        timeout: Duration,
+        retries: u32,
+        connections: usize,
+    ) -> Result<Self, String> {
+        #[expect(deprecated, reason = "ring lacks post-quantum TLS, but AWS-LC is slow to build")]
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::PlatformVerifier)
+            .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+        let mut config = Agent::config_builder()
+            .tls_config(tls.build())
+            // Text goes to the endpoint that was named, and not to wherever that redirects.
+            .max_redirects(0)
+            .timeout_global(Some(timeout.min(MAX_TIMEOUT)))
+            .max_idle_connections(connections)
+            .max_idle_connections_per_host(connections)
+            .http_status_as_error(false);
+        if address.is_local() {
+            config = config.proxy(None);
+        }
+        Ok(Self { key: address.key()?, address, agent: config.build().into(), timeout, retries })
     }
 
     pub fn has_key(&self) -> bool {
         self.key.is_some()
     }
 
-    pub async fn ask(&self, body: &str) -> Result<Reply, Failure> {
+    /// Posts `body`, and retries transient failures until the call is `cancelled`.
+    pub fn send(&self, body: &str, cancelled: &AtomicBool) -> Result<Reply, Failure> {
         for attempt in 0..self.retries {
-            let asked = match self.attempt(body).await {
-                Err(Failure { outlook: Outlook::Passing(asked), .. }) => asked,
-                result => return result,
+            let result = self.attempt(body);
+            let Err(Failure { kind: FailureKind::Transient(retry_after), .. }) = result else {
+                return result;
             };
-            // Requests that failed together should not come back together.
-            let usual = FIRST_WAIT.saturating_mul(1 << attempt.min(16)).min(LONGEST_WAIT);
-            let wait = usual.mul_f32(1.0 + fastrand::f32() / 4.0).max(asked.unwrap_or_default());
-            tokio::time::sleep(wait).await;
+            let backoff = INITIAL_BACKOFF.saturating_mul(1 << attempt.min(16)).min(MAX_BACKOFF);
+            // Jitter keeps requests that failed together from retrying together.
+            let backoff = backoff.mul_f32(1.0 + fastrand::f32() / 4.0);
+            let retry_at = Instant::now() + backoff.max(retry_after.unwrap_or_default());
+            while Instant::now() < retry_at {
+                thread::sleep(POLL_INTERVAL);
+                if cancelled.load(Ordering::Relaxed) {
+                    return result;
+                }
+            }
         }
-        self.attempt(body).await
+        self.attempt(body)
     }
 
-    async fn attempt(&self, body: &str) -> Result<Reply, Failure> {
-        let mut request = self.http.post(self.address.url.clone());
+    fn attempt(&self, body: &str) -> Result<Reply, Failure> {
+        let mut request = self.agent.post(&self.address.url).content_type("application/json");
         if let Some(key) = &self.key {
-            request = request.bearer_auth(key);
+            request = request.header(AUTHORIZATION, format!("Bearer {key}"));
         }
-        let request = request.header(CONTENT_TYPE, "application/json").body(body.to_owned());
-        let mut response = request.send().await.map_err(|cause| self.unreachable(&cause))?;
-        let (status, wait, mut bytes) =
-            (response.status(), retry_after(response.headers()), vec![]);
-        loop {
-            match response.chunk().await {
-                Ok(Some(chunk)) if bytes.len() < LARGEST_BODY => bytes.extend(chunk),
-                Err(cause) if status.is_success() => return Err(self.unreachable(&cause)),
-                _ => break,
-            }
-        }
+        let response = request.send(body).map_err(|cause| self.transport_failure(cause))?;
+        let (head, body) = response.into_parts();
+        let mut bytes = Vec::new();
+        let received = body.into_reader().take(MAX_BODY_BYTES).read_to_end(&mut bytes);
         let json = serde_json::from_slice(&bytes).unwrap_or(Value::Null);
-        let reply = status.is_success().then(|| self.read(&json)).flatten();
-        reply.ok_or_else(|| {
-            let variable = &self.address.key_variable;
-            let (advice, outlook) = match status.as_u16() {
-                200..=299 if json["error"].is_null() => {
-                    ("; that is no chat completion, so check the URL".to_owned(), Outlook::Lasting)
-                }
-                300..=399 => ("; name the URL that it points to".to_owned(), Outlook::Hopeless),
-                401..=403 => (format!("; check the key in {variable}"), Outlook::Hopeless),
-                404 | 405 => ("; check the URL and the model's name".to_owned(), Outlook::Hopeless),
-                _ if wait > Some(PATIENCE) => {
-                    let seconds = wait.unwrap_or_default().as_secs();
-                    (format!("; try again in {seconds} seconds"), Outlook::Hopeless)
-                }
-                200..=299 | 408 | 409 | 429 | 500.. => (String::new(), Outlook::Passing(wait)),
-                _ => (String::new(), Outlook::Lasting),
-            };
-            Failure {
-                fault: format!("it answered {status}{}{advice}", self.message(&json)),
-                outlook,
+        if head.status.is_success() {
+            received.map_err(|cause| self.transport_failure(cause.into()))?;
+            if let Some(reply) = self.parse_completion(&json) {
+                return Ok(reply);
             }
-        })
+        }
+        Err(self.status_failure(head.status, retry_after(&head.headers), &json))
     }
 
-    fn read(&self, json: &Value) -> Option<Reply> {
+    fn status_failure(&self, status: StatusCode, wait: Option<Duration>, json: &Value) -> Failure {
+        use FailureKind::{Fatal, Permanent, Transient};
+
+        let (advice, kind) = match status.as_u16() {
+            200..=299 if json["error"].is_null() => {
+                ("; that is no chat completion, so check the URL".to_owned(), Permanent)
+            }
+            300..=399 => ("; name the URL that it points to".to_owned(), Fatal),
+            401..=403 => (format!("; check the key in {}", self.address.key_variable), Fatal),
+            404 | 405 => ("; check the URL and the model's name".to_owned(), Fatal),
+            _ if wait > Some(MAX_RETRY_AFTER) => {
+                let seconds = wait.unwrap_or_default().as_secs();
+                (format!("; try again in {seconds} seconds"), Fatal)
+            }
+            200..=299 | 408 | 409 | 429 | 500.. => (String::new(), Transient(wait)),
+            _ => (String::new(), Permanent),
+        };
+        Failure { fault: format!("it answered {status}{}{advice}", self.error_message(json)), kind }
+    }
+
+    fn parse_completion(&self, json: &Value) -> Option<Reply> {
         let choice = &json["choices"][0];
         let text = match choice.get("message")?.get("content") {
             Some(Value::String(text)) => text.clone(),
@@ -126,37 +157,49 @@ impl Client {
         Some(Reply::new(self.redact(&text), ending))
     }
 
-    /// What an endpoint says of its error, fit for a terminal. The one thing that it has to say of
-    /// a wrong key is that key, or some of it.
-    fn message(&self, json: &Value) -> String {
-        let places = [&json["error"]["message"], &json["error"], &json["message"], &json["detail"]];
-        let said = places.into_iter().find_map(Value::as_str).map(|said| self.redact(said));
-        let said = said.filter(|said| !said.to_lowercase().contains("key"));
-        said.map_or_else(String::new, |said| {
-            let shown = said.chars().filter(|c| !c.is_control()).take(LONGEST_MESSAGE);
+    /// The endpoint's own error message, made safe for a terminal. One that mentions a key is
+    /// dropped, since it may quote part of the key.
+    fn error_message(&self, json: &Value) -> String {
+        let fields = [&json["error"]["message"], &json["error"], &json["message"], &json["detail"]];
+        let message =
+            fields.into_iter().find_map(Value::as_str).map(|message| self.redact(message));
+        let message = message.filter(|message| !message.to_lowercase().contains("key"));
+        message.map_or_else(String::new, |message| {
+            let shown = message.chars().filter(|c| !c.is_control()).take(MAX_MESSAGE_CHARS);
             format!(" ({})", String::from_iter(shown))
         })
     }
 
     fn redact(&self, text: &str) -> String {
-        let query = self.address.url.query_pairs().map(|(_, value)| value.into_owned());
+        let query = self.address.url.query().unwrap_or_default();
+        let query = form_urlencoded::parse(query.as_bytes()).map(|(_, value)| value.into_owned());
         let secrets = self.key.iter().cloned().chain(query);
-        let secrets = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET);
+        let secrets = secrets.filter(|secret| secret.len() >= MIN_SECRET_BYTES);
         secrets.fold(text.to_owned(), |text, secret| text.replace(&secret, "[hidden]"))
     }
 
-    fn unreachable(&self, cause: &reqwest::Error) -> Failure {
-        let causes =
-            std::iter::successors(std::error::Error::source(cause), |cause| cause.source());
-        let root = causes.last().map(ToString::to_string).unwrap_or_default();
-        let fault = if cause.is_timeout() {
-            format!("it did not answer in {} seconds; raise --timeout", self.timeout.as_secs_f32())
-        } else if cause.is_connect() {
-            format!("it cannot be reached ({root}); check the URL, and that the server is running")
+    fn transport_failure(&self, cause: ureq::Error) -> Failure {
+        use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+
+        let is_timeout = matches!(cause, ureq::Error::Timeout(_));
+        let is_malformed = matches!(cause, ureq::Error::Protocol(_));
+        let cause = cause.into_io();
+        let is_closed = matches!(
+            cause.kind(),
+            UnexpectedEof | ConnectionReset | ConnectionAborted | BrokenPipe
+        );
+        let cause = self.redact(&cause.to_string());
+        let fault = if is_timeout {
+            format!(
+                "it did not answer in {} seconds; raise the timeout",
+                self.timeout.as_secs_f32()
+            )
+        } else if is_closed || is_malformed {
+            format!("the connection was dropped ({cause})")
         } else {
-            format!("the connection was dropped ({root})")
+            format!("it cannot be reached ({cause}); check the URL, and that the server is running")
         };
-        Failure { fault, outlook: Outlook::Passing(None) }
+        Failure { fault, kind: FailureKind::Transient(None) }
     }
 }
 

@@ -1,22 +1,21 @@
 //! A model behind an OpenAI-compatible chat endpoint.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use futures_util::{StreamExt, TryStreamExt, stream};
 use ohun::Error;
 use ohun::engine::{Draft, Rewriter};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde_json::{Map, Value, json};
-use tokio::runtime::{Builder, Runtime};
-use tokio::sync::Semaphore;
 
 use crate::address::{Address, KEY_VARIABLE};
 use crate::cache::Cache;
-use crate::client::{Client, Failure, Outlook};
+use crate::client::{Client, Failure, FailureKind, POLL_INTERVAL};
 use crate::prompt::Prompt;
 use crate::reply::{Ending, Replier, Reply};
 
@@ -27,7 +26,7 @@ pub struct Options {
     pub concurrency: NonZeroU16,
     /// How long one attempt may take.
     pub timeout: Duration,
-    /// How often a request is tried again after a fault that may pass.
+    /// How often a request is retried after a transient failure.
     pub retries: u32,
     /// The most characters of text in one request.
     pub max_chars: usize,
@@ -55,14 +54,32 @@ impl Default for Options {
 
 /// A chat model that is reached over HTTP. Its methods block, and so are not for async code.
 pub struct Endpoint {
-    client: Client,
+    client: Arc<Client>,
     prompt: Prompt,
     options: Options,
-    cache: Option<Cache>,
-    runtime: Runtime,
-    /// Holds calls from several threads to one limit.
-    turns: Semaphore,
-    has_spoken: AtomicBool,
+    cache: Option<Arc<Cache>>,
+    /// A thread for each request that may be open, shared by all callers.
+    pool: ThreadPool,
+    /// Whether any reply so far has had text.
+    has_replied: AtomicBool,
+}
+
+/// Cancels a call's outstanding requests when the call returns or unwinds.
+#[derive(Default)]
+struct CancelOnDrop(Arc<AtomicBool>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+/// What a failed request does to the call that made it.
+#[derive(Clone, Copy, PartialEq)]
+enum OnFailure {
+    Abort,
+    /// It becomes a failed reply, unless the failure is fatal.
+    Record,
 }
 
 impl Endpoint {
@@ -73,13 +90,14 @@ impl Endpoint {
         let name = address.to_string();
         let failed = |fault| Error::Rewriter { name: name.clone(), fault };
         let cache = options.cache.as_deref().map(Cache::open).transpose();
-        let runtime = Builder::new_current_thread().enable_all().build();
+        let concurrency = options.concurrency.get().into();
+        let client = Client::new(address, options.timeout, options.retries, concurrency);
+        let pool = ThreadPoolBuilder::new().num_threads(concurrency).build();
         Ok(Self {
-            client: Client::new(address, options.timeout, options.retries).map_err(failed)?,
-            cache: cache.map_err(|cause| failed(unwritable(&cause)))?,
-            runtime: runtime.map_err(|cause| failed(cause.to_string()))?,
-            turns: Semaphore::new(options.concurrency.get().into()),
-            has_spoken: false.into(),
+            client: Arc::new(client.map_err(failed)?),
+            cache: cache.map_err(|cause| failed(unwritable(&cause)))?.map(Arc::new),
+            pool: pool.map_err(|cause| failed(cause.to_string()))?,
+            has_replied: false.into(),
             prompt,
             options,
         })
@@ -87,58 +105,79 @@ impl Endpoint {
 
     /// The server that gets the key in `OHUN_API_KEY`, if this endpoint sends it.
     pub fn server_of_usual_key(&self) -> Option<String> {
-        let Address { url, key_variable, .. } = &self.client.address;
+        let Address { origin, key_variable, .. } = &self.client.address;
         let sends = self.client.has_key() && key_variable == KEY_VARIABLE;
-        sends.then(|| url.origin().ascii_serialization())
+        sends.then(|| origin.clone())
     }
 
-    /// The reply to each text. An error drops the requests that are open. A request that fails is
-    /// an error too, unless this `tolerates` it.
-    fn ask_all(&self, texts: &[&str], tolerates: bool) -> Result<Vec<Reply>, Error> {
-        let mut firsts = BTreeMap::new();
-        let numbered = texts.iter().copied().enumerate();
-        let new = numbered.filter(|&(index, text)| *firsts.entry(text).or_insert(index) == index);
-        let asked = stream::iter(new).map(|(index, text)| async move {
-            match self.ask(text).await {
-                Ok(reply) => Ok((index, reply)),
-                Err(Failure { fault, outlook: Outlook::Passing(_) | Outlook::Lasting })
-                    if tolerates =>
+    /// The reply to each text. Equal texts share one request. An error returns at once: queued
+    /// requests are never sent, and open ones are not waited for or retried.
+    fn ask_all(&self, texts: &[&str], on_failure: OnFailure) -> Result<Vec<Reply>, Error> {
+        let cancel = CancelOnDrop::default();
+        let (sender, receiver) = mpsc::channel();
+        let mut seen = BTreeSet::new();
+        for (index, &text) in texts.iter().enumerate() {
+            let is_new = seen.insert(text);
+            if is_new {
+                let sender = sender.clone();
+                // The receiver is gone if the call has already failed.
+                self.spawn(text, on_failure, &cancel, move |result| {
+                    drop(sender.send((index, result)))
+                });
+            }
+        }
+        let mut replies = BTreeMap::new();
+        while replies.len() < seen.len() {
+            if let Ok((index, result)) = receiver.recv_timeout(POLL_INTERVAL) {
+                replies.insert(texts[index], result.map_err(|fault| self.failed(fault))?);
+            }
+            ohun::engine::heed_stop();
+        }
+        Ok(texts.iter().map(|text| replies[text].clone()).collect())
+    }
+
+    /// Queues the request for `text`, whose result goes to `deliver` unless it is cancelled first.
+    fn spawn(
+        &self,
+        text: &str,
+        on_failure: OnFailure,
+        cancel: &CancelOnDrop,
+        deliver: impl FnOnce(Result<Reply, String>) + Send + 'static,
+    ) {
+        let body = self.body(text);
+        let client = self.client.clone();
+        let cache = self.cache.clone();
+        let cancelled = cancel.0.clone();
+        self.pool.spawn_fifo(move || {
+            if cancelled.load(Ordering::Relaxed) {
+                return;
+            }
+            match ask(&client, cache.as_deref(), &body, &cancelled) {
+                Ok(reply) => deliver(Ok(reply)),
+                Err(Failure { fault, kind })
+                    if on_failure == OnFailure::Record && !matches!(kind, FailureKind::Fatal) =>
                 {
-                    Ok((index, Reply::new("", Ending::Failed(fault))))
+                    deliver(Ok(Reply::new("", Ending::Failed(fault))));
                 }
-                Err(Failure { fault, .. }) => Err(self.failed(fault)),
+                Err(Failure { fault, .. }) => {
+                    // Only the first failure is reported. It may be what ended the others' retries.
+                    let was_cancelled = cancelled.swap(true, Ordering::Relaxed);
+                    if !was_cancelled {
+                        deliver(Err(fault));
+                    }
+                }
             }
         });
-        let replies = asked.buffer_unordered(self.options.concurrency.get().into()).try_collect();
-        let replies: BTreeMap<usize, Reply> = self.runtime.block_on(replies)?;
-        Ok(texts.iter().map(|text| replies[&firsts[text]].clone()).collect())
-    }
-
-    async fn ask(&self, text: &str) -> Result<Reply, Failure> {
-        let body = self.body(text);
-        let request = [self.client.address.url.as_str(), &body];
-        if let Some(reply) = self.cache.as_ref().and_then(|cache| cache.get(request)) {
-            return Ok(reply);
-        }
-        let _turn = self.turns.acquire().await;
-        let reply = self.client.ask(&body).await?;
-        if let Some(cache) =
-            self.cache.as_ref().filter(|_| !matches!(reply.ending, Ending::Failed(_)))
-        {
-            let failure = |cause| Failure { fault: unwritable(&cause), outlook: Outlook::Hopeless };
-            cache.put(request, &reply).map_err(failure)?;
-        }
-        Ok(reply)
     }
 
     fn body(&self, text: &str) -> String {
-        let usual = [
+        let defaults = [
             ("model", json!(self.client.address.model)),
             ("messages", json!(self.prompt.messages(text))),
             ("temperature", json!(0)),
             ("max_tokens", json!(self.options.max_tokens)),
         ];
-        let mut fields = Map::from_iter(usual.map(|(name, value)| (name.to_owned(), value)));
+        let mut fields = Map::from_iter(defaults.map(|(name, value)| (name.to_owned(), value)));
         fields.extend(self.options.fields.clone());
         fields.retain(|_, value| !value.is_null());
         Value::Object(fields).to_string()
@@ -149,8 +188,29 @@ impl Endpoint {
     }
 }
 
+/// The cached reply to `body`, or else the endpoint's, which is then cached.
+fn ask(
+    client: &Client,
+    cache: Option<&Cache>,
+    body: &str,
+    cancelled: &AtomicBool,
+) -> Result<Reply, Failure> {
+    let Some(cache) = cache else { return client.send(body, cancelled) };
+    let url = client.address.url.to_string();
+    let request = [url.as_str(), body];
+    if let Some(reply) = cache.get(request) {
+        return Ok(reply);
+    }
+    let reply = client.send(body, cancelled)?;
+    if !matches!(reply.ending, Ending::Failed(_)) {
+        let failure = |cause| Failure { fault: unwritable(&cause), kind: FailureKind::Fatal };
+        cache.put(request, &reply).map_err(failure)?;
+    }
+    Ok(reply)
+}
+
 fn unwritable(cause: &std::io::Error) -> String {
-    format!("its replies cannot be kept ({cause}); give another --cache, or --no-cache")
+    format!("its replies cannot be cached ({cause}); choose another cache folder, or none")
 }
 
 impl Rewriter for Endpoint {
@@ -160,21 +220,23 @@ impl Rewriter for Endpoint {
 
     fn rewrite(&self, drafts: &[Draft]) -> Result<Vec<String>, Error> {
         let texts: Vec<_> = drafts.iter().map(|draft| draft.text.as_str()).collect();
-        let replies = self.ask_all(&texts, false)?;
-        let said: Vec<_> = replies.iter().map(|reply| reply.whole_words().to_owned()).collect();
-        let speaks = said.iter().any(|words| !words.trim().is_empty());
-        if !(self.has_spoken.fetch_or(speaks, Ordering::Relaxed) || speaks) {
+        let replies = self.ask_all(&texts, OnFailure::Abort)?;
+        let answers: Vec<_> = replies.iter().map(|reply| reply.whole_words().to_owned()).collect();
+        if answers.iter().any(|answer| !answer.trim().is_empty()) {
+            self.has_replied.store(true, Ordering::Relaxed);
+        }
+        if !self.has_replied.load(Ordering::Relaxed) {
             let is_cut = replies.iter().any(|reply| reply.ending == Ending::CutOff);
-            let advice = if is_cut { " before it is cut off; raise --max-tokens" } else { "" };
+            let advice = if is_cut { " before it is cut off; raise the token limit" } else { "" };
             return Err(self.failed(format!("no reply has any text{advice}")));
         }
-        Ok(said)
+        Ok(answers)
     }
 }
 
 impl Replier for Endpoint {
     fn reply(&self, texts: &[&str]) -> Result<Vec<Reply>, Error> {
-        self.ask_all(texts, true)
+        self.ask_all(texts, OnFailure::Record)
     }
 
     fn is_steered(&self) -> bool {

@@ -16,6 +16,9 @@ pub enum Error {
         name: String,
         /// What happened, and what to do.
         fault: String,
+        /// The error behind it.
+        #[source]
+        cause: Option<Box<dyn std::error::Error + Send + Sync>>,
     },
     /// A model's files are missing, damaged, or of a kind that ohun does not run.
     #[error("cannot load {name}: {fault}")]

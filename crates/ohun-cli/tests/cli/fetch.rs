@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 
 use crate::Desk;
-use crate::mock::{Request, Server, response};
+use crate::mock::{Request, Response, Server, response};
 
 const CATALOGUE: &str = r#"
 exclude = [{ from = "^train", held-out = "^test" }]
@@ -47,8 +47,8 @@ data = [{ set = "train", path = "train/table.txt" }]
 step = [{ do = "train-restorer", model = "m", train = ["train"], ngram = {} }]
 "#;
 
-fn upstream(request: &Request) -> Vec<u8> {
-    let body = match request.path() {
+fn upstream(request: &Request) -> Response {
+    let body = match request.path.as_str() {
         "/toy/repo/raw/c1/test%201.txt" => TEST.into(),
         "/toy/repo/raw/c1/table.tsv" => {
             "id\ttext\n1\t[noise] mo dé\n2\tawon omo lo si oja\n3\tmo dé\n".into()
@@ -65,9 +65,9 @@ fn upstream(request: &Request) -> Vec<u8> {
             }
             archive.finish().unwrap().into_inner()
         }
-        _ => return response(404, "", ""),
+        _ => return response(404, ""),
     };
-    response(200, "", body)
+    response(200, body)
 }
 
 fn desk(catalogue: &str) -> Desk {
@@ -82,7 +82,8 @@ fn fetch(server: &Server) -> String {
 
 #[test]
 fn a_recipes_files_are_laid_out_without_their_test_text() {
-    let (server, desk) = (Server::start(upstream), desk(CATALOGUE));
+    let server = Server::start(upstream);
+    let desk = desk(CATALOGUE);
     assert!(desk.output(&format!("{} --list", fetch(&server)), "").contains("licence: MIT"));
     assert!(server.requests().is_empty());
 
@@ -106,7 +107,7 @@ fn a_recipes_files_are_laid_out_without_their_test_text() {
 
 #[test]
 fn a_wrong_or_cut_download_leaves_no_file() {
-    let cut = Server::start(|request| upstream(request).split_last().unwrap().1.to_vec());
+    let cut = Server::start(|request| upstream(request).truncated());
     for (server, catalogue, message) in [
         (&Server::start(upstream), CATALOGUE.replace("CHECKSUM", "00"), "and should have 00"),
         (&Server::start(upstream), CATALOGUE.replace("c1", "c2"), "404"),

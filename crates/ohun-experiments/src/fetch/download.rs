@@ -2,49 +2,62 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use ohun_store::AtomicFile;
-use reqwest::{Client, Url};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use sha2::{Digest, Sha256};
-use tokio::runtime::{Builder, Runtime};
+use ureq::Agent;
+use ureq::http::Uri;
+use ureq::tls::{RootCerts, TlsConfig};
 
 use super::catalogue::Entry;
 use crate::files::{hex, write_json};
 
 /// The longest that a server may stay silent.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
+/// What is escaped in a URL's path.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.');
 const RECORD: &str = "sha256.json";
 
 pub(super) type Fault = Box<dyn std::error::Error + Send + Sync>;
 
 /// The folder that keeps upstream files as they came, and the checksum of each.
 pub(super) struct Downloads<'a> {
-    server: &'a Url,
+    server: &'a Uri,
     folder: PathBuf,
     known: &'a BTreeMap<String, String>,
     recorded: BTreeMap<String, String>,
-    client: Client,
-    runtime: Runtime,
+    agent: Agent,
 }
 
 impl<'a> Downloads<'a> {
     pub fn open(
-        server: &'a Url,
+        server: &'a Uri,
         folder: PathBuf,
         known: &'a BTreeMap<String, String>,
     ) -> Result<Self, Fault> {
+        if server.scheme().is_none() {
+            return Err("the server's URL must start with http:// or https://".into());
+        }
         let recorded = match fs::read(folder.join(RECORD)) {
             Ok(json) => {
                 serde_json::from_slice(&json).map_err(|fault| format!("{RECORD}: {fault}"))?
             }
             Err(_) => BTreeMap::new(),
         };
-        let client = Client::builder().connect_timeout(PATIENCE).read_timeout(PATIENCE).build()?;
-        let runtime = Builder::new_current_thread().enable_all().build()?;
-        Ok(Self { server, folder, known, recorded, client, runtime })
+        #[expect(deprecated, reason = "ring lacks post-quantum TLS, but AWS-LC is slow to build")]
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::PlatformVerifier)
+            .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+        let config = Agent::config_builder()
+            .tls_config(tls.build())
+            .timeout_connect(Some(TIMEOUT))
+            .timeout_per_read(Some(TIMEOUT))
+            .http_status_as_error(false);
+        Ok(Self { server, folder, known, recorded, agent: config.build().into() })
     }
 
     /// One of an entry's files.
@@ -66,16 +79,15 @@ impl<'a> Downloads<'a> {
 
     fn get(&mut self, name: String, expected: Option<String>) -> Result<PathBuf, Fault> {
         let path = self.folder.join(&name);
+        let cached = File::open(&path).and_then(|file| copy_and_hash(file, &mut io::sink()));
         let is_sound = |found: &String| expected.as_ref().is_none_or(|expected| expected == found);
-        let found = match checksum(&path).ok().filter(is_sound) {
+        let found = match cached.ok().filter(is_sound) {
             Some(found) => found,
             None => {
                 fs::create_dir_all(path.parent().unwrap_or(&self.folder))?;
                 let mut file = AtomicFile::create(&path)?;
-                let found = self
-                    .runtime
-                    .block_on(self.download(&name, &mut file))
-                    .map_err(|fault| format!("{name}: {}", root(&*fault)))?;
+                let found =
+                    self.download(&name, &mut file).map_err(|fault| format!("{name}: {fault}"))?;
                 if !is_sound(&found) {
                     return Err(format!(
                         "{name} has the SHA-256 {found}, and should have {}",
@@ -83,7 +95,8 @@ impl<'a> Downloads<'a> {
                     )
                     .into());
                 }
-                file.commit().map(|()| found)?
+                file.commit()?;
+                found
             }
         };
         self.recorded.insert(name, found);
@@ -91,34 +104,30 @@ impl<'a> Downloads<'a> {
         Ok(path)
     }
 
-    async fn download(&self, name: &str, file: &mut impl Write) -> Result<String, Fault> {
-        let (mut url, mut hash) = (self.server.clone(), Sha256::new());
-        url.path_segments_mut()
-            .map_err(|()| "the server's URL can have no path")?
-            .pop_if_empty()
-            .extend(name.split('/'));
-        let mut response = self.client.get(url).send().await?;
+    /// Streams a file of the server into `file`, and gives its checksum.
+    fn download(&self, name: &str, file: &mut impl Write) -> Result<String, Fault> {
+        let server = self.server.to_string();
+        let (base, query) = server.split_at(server.find('?').unwrap_or(server.len()));
+        let path = utf8_percent_encode(name, ESCAPED);
+        let url = format!("{}/{path}{query}", base.trim_end_matches('/'));
+        let response = self.agent.get(url).call()?;
         if !response.status().is_success() {
             return Err(format!("the server answered {}", response.status()).into());
         }
-        while let Some(chunk) = response.chunk().await? {
-            hash.update(&chunk);
-            file.write_all(&chunk)?;
-        }
-        Ok(hex(&hash.finalize()))
+        Ok(copy_and_hash(response.into_body().into_reader(), file)?)
     }
 }
 
-fn checksum(path: &Path) -> io::Result<String> {
-    let (mut file, mut hash) = (io::BufReader::new(File::open(path)?), Sha256::new());
-    while let chunk @ [_, ..] = io::BufRead::fill_buf(&mut file)? {
-        let length = chunk.len();
+/// Copies all of `from`, and gives its SHA-256.
+fn copy_and_hash(mut from: impl Read, to: &mut impl Write) -> io::Result<String> {
+    let mut hash = Sha256::new();
+    let mut buffer = vec![0; 1 << 16];
+    loop {
+        let chunk = match from.read(&mut buffer)? {
+            0 => return Ok(hex(&hash.finalize())),
+            length => &buffer[..length],
+        };
         hash.update(chunk);
-        io::BufRead::consume(&mut file, length);
+        to.write_all(chunk)?;
     }
-    Ok(hex(&hash.finalize()))
-}
-
-fn root(fault: &dyn std::error::Error) -> String {
-    fault.source().map_or_else(|| fault.to_string(), root)
 }

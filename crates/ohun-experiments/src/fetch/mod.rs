@@ -11,7 +11,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use ohun::text::{Orthography, Overlap};
-use reqwest::Url;
+use ureq::http::Uri;
 use zip::ZipArchive;
 
 pub use catalogue::{Catalogue, Entry};
@@ -50,7 +50,7 @@ pub fn fetch(
     data: &Path,
     tell: &mut dyn FnMut(&Entry, Fetched),
 ) -> Result<(), Error> {
-    let server = &Url::parse(server)
+    let server = &Uri::try_from(server)
         .map_err(|fault| Error::setting(format!("the server is no URL: {fault}")))?;
     let downloads = Downloads::open(server, data.join("upstream"), &catalogue.sha256);
     let downloads =
