@@ -9,6 +9,7 @@ use ohun_neural::softmax;
 use ohun_neural::train::values;
 use rayon::prelude::*;
 
+use crate::error::{Error, Result};
 use crate::model::{Head, Model};
 use crate::network::{Noise, TagNetwork, Window, windows};
 
@@ -37,14 +38,26 @@ impl Engine {
     }
 
     /// A row of scores for each word of each sentence.
-    pub fn scores(&self, sentences: &[Vec<&str>]) -> candle_core::Result<Vec<f32>> {
+    pub fn scores(&self, sentences: &[Vec<&str>]) -> Result<Vec<f32>> {
         let windows: Vec<_> =
             sentences.iter().flat_map(|words| windows(&self.model, words)).collect();
         let batches = batches_of(BATCH_SUB_WORDS, &windows, |window| window.inputs[0].ids.len());
         let score = |batch: &[Window]| {
             values(&self.network.scores(self.head, &Vec::from_iter(batch), Noise::default())?)
         };
-        Ok(batches.map(score).collect::<candle_core::Result<Vec<_>>>()?.concat())
+        let scores: candle_core::Result<Vec<_>> = batches.map(score).collect();
+        Ok(scores.map_err(Error::inference(&self.model.source))?.concat())
+    }
+
+    /// The tags of each sentence. Loading has checked every shape, but a disk or a GPU can fail.
+    pub fn try_label(&self, sentences: &[Vec<&str>]) -> Result<Vec<Labelled<'_>>> {
+        let mut scores = self.scores(sentences)?;
+        let mut rest = &mut scores[..];
+        let decode = |words: &Vec<&str>| {
+            let length = words.len() * self.head().labels.len();
+            self.decode(rest.split_off_mut(..length).unwrap_or_default())
+        };
+        Ok(sentences.iter().map(decode).collect())
     }
 
     /// Gives each word its likeliest label, as `transformers` does, and writes spans in IOB2.
@@ -78,13 +91,6 @@ impl TagEngine for Engine {
     }
 
     fn label(&self, sentences: &[Vec<&str>]) -> Vec<Labelled<'_>> {
-        // Loading has checked every shape and id, so only a disk or a GPU can fail here.
-        let mut scores = self.scores(sentences).expect("the model's device and files should work");
-        let mut rest = &mut scores[..];
-        let decode = |words: &Vec<&str>| {
-            let length = words.len() * self.head().labels.len();
-            self.decode(rest.split_off_mut(..length).unwrap_or_default())
-        };
-        sentences.iter().map(decode).collect()
+        self.try_label(sentences).expect("the model's device and files should work")
     }
 }

@@ -2,6 +2,11 @@ use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use ohun_neural::train::without_backtrace;
+
+/// An error of any library.
+pub(crate) type Cause = Box<dyn std::error::Error + Send + Sync>;
+
 /// What can go wrong in loading, training or saving a transformer.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -18,7 +23,7 @@ pub enum Error {
         fault: String,
         /// The error behind it.
         #[source]
-        cause: Option<Box<dyn std::error::Error + Send + Sync>>,
+        cause: Option<Cause>,
     },
     /// A model's files are missing, damaged, or of a kind that ohun does not run.
     #[error("cannot load {name}: {fault}")]
@@ -27,6 +32,18 @@ pub enum Error {
         name: String,
         /// What is wrong with it.
         fault: String,
+        /// The error behind it.
+        #[source]
+        cause: Option<Cause>,
+    },
+    /// The disk or the device failed while a loaded model was running.
+    #[error("cannot run {name}")]
+    Inference {
+        /// The model.
+        name: String,
+        /// What failed.
+        #[source]
+        cause: candle_core::Error,
     },
     /// A model would not fit in the memory that is free.
     #[error("{name} needs about {:.1} GB of memory, and {:.1} GB are free; {advice}", *needed as f64 / 1e9, *free as f64 / 1e9)]
@@ -41,11 +58,12 @@ pub enum Error {
         advice: &'static str,
     },
     /// A result could not be written.
-    #[error("cannot write {path}: {cause}")]
+    #[error("cannot write {path}")]
     Write {
         /// The file or folder.
         path: PathBuf,
         /// What the system reported.
+        #[source]
         cause: io::Error,
     },
 }
@@ -54,12 +72,28 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn load(name: impl Display, fault: impl Display) -> Self {
-        Self::Load { name: name.to_string(), fault: fault.to_string() }
+        Self::Load { name: name.to_string(), fault: fault.to_string(), cause: None }
     }
 
-    /// Blames `file` for a fault.
-    pub(crate) fn reading<Fault: Display>(file: &Path) -> impl Fn(Fault) -> Self {
-        move |fault| Self::load(file.display(), fault)
+    /// Like [`load`](Self::load), for use in `map_err`.
+    pub(crate) fn loading<E: Into<Cause>>(
+        name: impl Display,
+        fault: impl Display,
+    ) -> impl Fn(E) -> Self {
+        move |cause| Self::Load {
+            name: name.to_string(),
+            fault: fault.to_string(),
+            cause: Some(cause.into()),
+        }
+    }
+
+    /// Blames `file` for an error of the library that parses it.
+    pub(crate) fn reading<E: Into<Cause>>(file: &Path) -> impl Fn(E) -> Self {
+        Self::loading(file.display(), "the file is invalid")
+    }
+
+    pub(crate) fn inference(name: impl Display) -> impl Fn(candle_core::Error) -> Self {
+        move |cause| Self::Inference { name: name.to_string(), cause: without_backtrace(cause) }
     }
 
     pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
@@ -69,11 +103,6 @@ impl Error {
     pub(crate) fn setting(fault: impl Into<String>) -> Self {
         ohun::Error::Setting(fault.into()).into()
     }
-}
-
-/// What candle reports, without the backtrace that it adds if `RUST_BACKTRACE` is set.
-pub(crate) fn briefly(cause: candle_core::Error) -> String {
-    cause.to_string().lines().next().unwrap_or_default().to_owned()
 }
 
 impl From<candle_core::Error> for Error {

@@ -95,8 +95,9 @@ impl Manifest {
             let Self { encoders, heads, .. } = manifest;
             *encoders > 0 && !heads.is_empty() && heads.iter().all(|head| !head.labels.is_empty())
         };
-        let manifest = Self::deserialize(json).ok().filter(is_whole);
-        manifest.map(Some).ok_or_else(|| files.fault(format!("its {MANIFEST} is damaged")))
+        let damaged = format!("its {MANIFEST} is damaged");
+        let manifest = Self::deserialize(json).map_err(Error::loading(&files.source, &damaged))?;
+        if is_whole(&manifest) { Ok(Some(manifest)) } else { Err(files.fault(damaged)) }
     }
 
     /// The manifest of a tagger that ohun did not train.
@@ -141,8 +142,9 @@ impl Model {
             manifest => {
                 let checkpoint = Checkpoint::open(&files)?;
                 if !checkpoint.has_tagging_head() {
-                    let advice = format!("train one with `ohun train tagger --encoder {source}`");
-                    return Err(files.fault(format!("it has no tagging head; {advice}")));
+                    return Err(
+                        files.fault("it has no tagging head; train one with it as the encoder")
+                    );
                 }
                 let manifest = manifest.map_or_else(|| Manifest::implied(&checkpoint), Ok)?;
                 Ok(Self {
@@ -208,7 +210,8 @@ fn all_tensors(
             let factors =
                 std::mem::take(&mut learnt).into_iter().map(|(n, t)| (n, Stored::Held(t)));
             Adapter { scale: lora.scale(), tensors: Tensors(factors.collect()) }
-                .merge(&mut frozen)?;
+                .merge(&mut frozen)
+                .map_err(Error::loading(&checkpoint.source, Adapter::MISMATCH))?;
         }
         Holding::Trained => learnt.extend([(WordTable::name(&checkpoint.config), words.whole()?)]),
         Holding::Frozen(_) => {}

@@ -1,13 +1,14 @@
 //! Tiny checkpoints of every family and file format, against what Python made of them.
 
+use std::error::Error as _;
 use std::fs;
 
 use candle_core::DType;
 use candle_core::Device::Cpu;
 use candle_core::safetensors::{load, save};
 use ohun::text::{Sentence, Task};
-use ohun_transformer::{Device, Options, Source, Transformer, read_masked_lm};
-use serde_json::Value;
+use ohun_transformer::{Device, Error, Options, Source, Transformer, read_masked_lm};
+use serde_json::{Value, json};
 
 const WORDS: [&str; 6] = ["Adé", "lọ", "sí", "Ilé", "Ifẹ̀", "."];
 
@@ -17,6 +18,37 @@ fn source(name: &str) -> Source {
 
 fn open(name: &str, options: Options) -> Transformer {
     Transformer::open(&source(name), options).unwrap()
+}
+
+fn copy_of(name: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for entry in fs::read_dir(format!("tests/fixtures/{name}")).unwrap().map(Result::unwrap) {
+        fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn weights_that_vanish_after_loading_are_an_error() {
+    let folder = copy_of("xlm-roberta");
+    let model = Transformer::open(&Source::new(folder.path()), Options::default()).unwrap();
+    fs::write(folder.path().join("model.safetensors"), "").unwrap();
+    let error = model.read(&WORDS).unwrap_err();
+    assert!(matches!(error, Error::Inference { .. }) && error.source().is_some(), "{error}");
+}
+
+#[test]
+fn a_malformed_tokenizer_is_an_error() {
+    let folder = copy_of("xlm-roberta");
+    let model = json!({"type": "WordLevel", "vocab": {"a": 0}, "unk_token": "a"});
+    // The first is not base64, and the second is a trie with no nodes.
+    for charsmap in ["?", "AAAAAA=="] {
+        let normalizer = json!({"type": "Precompiled", "precompiled_charsmap": charsmap});
+        let tokenizer = json!({"normalizer": normalizer, "model": model});
+        fs::write(folder.path().join("tokenizer.json"), tokenizer.to_string()).unwrap();
+        let error = Transformer::open(&Source::new(folder.path()), Options::default()).unwrap_err();
+        assert!(error.to_string().contains("tokenizer.json: the file is invalid"), "{error}");
+    }
 }
 
 #[test]

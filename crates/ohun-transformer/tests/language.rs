@@ -182,7 +182,9 @@ fn unusable_models_are_refused_with_the_reason() {
             "fuel",
         ),
     ] {
-        let fault = open(edited("llama", file, changes).path(), asking()).unwrap_err().to_string();
+        let error = open(edited("llama", file, changes).path(), asking()).unwrap_err();
+        let cause = std::error::Error::source(&error).map(ToString::to_string);
+        let fault = format!("{error}: {}", cause.unwrap_or_default());
         assert!(fault.contains(message), "{fault}");
     }
 }

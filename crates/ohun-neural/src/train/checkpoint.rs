@@ -8,7 +8,7 @@ use candle_core::Var;
 use ohun_store::{Archive, ArchiveWriter, AtomicFile, Format};
 use serde::{Deserialize, Serialize};
 
-use super::Error;
+use super::error::Error;
 use super::optimizer::Optimizer;
 use super::weights::{Weights, assign, values};
 

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use candle_core::{DType, Result, Tensor};
 
-use super::Error;
+use super::error::{Error, without_backtrace};
 use super::ops::{RowPer, linear};
 
 /// Each candle device has its own memory, so the process opens the GPU once.
 static GPU: LazyLock<Result<candle_core::Device>> =
-    LazyLock::new(|| candle_core::Device::new_cuda(0));
+    LazyLock::new(|| candle_core::Device::new_cuda(0).map_err(without_backtrace));
 
 /// Where a network computes, and in what precision. Its weights are always in 32 bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,7 +30,8 @@ impl Device {
     pub fn check(self) -> std::result::Result<(), Error> {
         match self {
             Self::Cuda if !cfg!(feature = "cuda") => Err(Error::NoCudaSupport),
-            _ => self.candle().map(drop).map_err(|cause| Error::NoGpu(cause.to_string())),
+            Self::Cuda => GPU.as_ref().map(drop).map_err(Error::NoGpu),
+            Self::Cpu | Self::Rehearsal => Ok(()),
         }
     }
 

@@ -6,9 +6,9 @@ use candle_core::Tensor;
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use super::Error;
 use super::checkpoint::{Checkpoints, Place, State};
 use super::device::Device;
+use super::error::Error;
 use super::graph::{Gradients, Graph};
 use super::optimizer::Optimizer;
 use super::schedule::Schedule;

@@ -44,7 +44,7 @@ impl Weights {
     }
 
     /// Moves the blueprint's linear layers to `device`. Tables stay in main memory.
-    pub fn on(mut self, device: Device) -> std::result::Result<Self, super::Error> {
+    pub fn on(mut self, device: Device) -> std::result::Result<Self, super::error::Error> {
         device.check()?;
         for LinearVars { weights, bias } in &mut self.linears {
             for var in [weights].into_iter().chain(bias) {

@@ -109,6 +109,9 @@ impl Lora {
 }
 
 impl Adapter {
+    /// What it means when [`merge`](Self::merge) fails.
+    pub const MISMATCH: &str = "the adapter cannot be merged into its base model";
+
     /// The adapter that `files` hold, if they hold one, and the model that it changes.
     pub fn open(files: &Files) -> Result<Option<(Self, Source)>> {
         let Some(config) = files.json::<AdapterConfig>(CONFIG)? else { return Ok(None) };
@@ -134,29 +137,33 @@ impl Adapter {
         )))
     }
 
-    /// Adds the adapter to its model's `weights`.
-    pub fn merge(&self, weights: &mut Tensors) -> candle_core::Result<()> {
-        let find = |tensors: &Tensors, name: String| match tensors.0.get(&name) {
-            Some(stored) => Ok(stored.clone()),
-            None => candle_core::bail!("the adapter needs a tensor {name}, and there is none"),
+    /// Adds the adapter to its base model's `weights`.
+    pub fn merge(&self, weights: &mut Tensors) -> std::result::Result<(), String> {
+        let find = |tensors: &Tensors, name: &str| {
+            tensors.0.get(name).cloned().ok_or_else(|| format!("there is no tensor {name}"))
         };
         for (name, stored) in &self.tensors.0 {
             if let Some(layer) = name.strip_suffix(FACTORS[0]) {
-                let [down, up] = FACTORS.map(|part| find(&self.tensors, format!("{layer}{part}")));
                 let name = format!("{layer}.weight");
-                let parts = [find(weights, name.clone())?, down?, up?];
-                match parts.each_ref().map(Stored::shape) {
-                    [whole, &[rank, inputs], &[outputs, same]]
-                        if rank == same && whole == [outputs, inputs] => {}
-                    _ => candle_core::bail!("the adapter's factors do not fit {name}"),
+                let base = find(weights, &name)?;
+                let up = find(&self.tensors, &format!("{layer}{}", FACTORS[1]))?;
+                let shapes_agree = match (stored.shape(), up.shape()) {
+                    (&[rank, inputs], &[outputs, up_rank]) => {
+                        rank > 0 && rank == up_rank && base.shape() == [outputs, inputs]
+                    }
+                    _ => false,
+                };
+                if !shapes_agree {
+                    return Err(format!("the adapter's factors do not fit {name}"));
                 }
-                weights
-                    .0
-                    .insert(name, Stored::Adapted { parts: Arc::new(parts), scale: self.scale });
+                let parts = Arc::new([base, stored.clone(), up]);
+                weights.0.insert(name, Stored::Adapted { parts, scale: self.scale });
             } else if !name.contains(".lora_") {
                 weights.0.insert(name.replace(".base_layer", ""), stored.clone());
             } else if !name.ends_with(FACTORS[1]) {
-                candle_core::bail!("{name} is no part of plain LoRA; merge the adapter with PEFT");
+                return Err(format!(
+                    "{name} is no part of plain LoRA; merge the adapter with PEFT"
+                ));
             }
         }
         Ok(())

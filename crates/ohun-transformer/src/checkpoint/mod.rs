@@ -15,11 +15,11 @@ pub(crate) use config::Config;
 pub use source::Source;
 pub(crate) use source::{Files, read_text};
 pub(crate) use tensors::{Stored, Tensors, sample, write_tensors};
-pub(crate) use tokenizer::{Tokenizer, read_t5_pieces};
+pub(crate) use tokenizer::{Tokenizer, load_tokenizer, read_t5_pieces};
 
 use std::path::Path;
 
-use crate::error::{Result, briefly};
+use crate::error::Result;
 use crate::output::write_json;
 
 pub(crate) const CONFIG: &str = "config.json";
@@ -61,7 +61,7 @@ impl Checkpoint {
             // The head that an adapter was trained with is its own, and never the base model's.
             tensors.0.retain(|name, _| !name.starts_with("classifier."));
             let adapter = Adapter { tensors: adapter.tensors.with_prefix(prefix), ..adapter };
-            adapter.merge(&mut tensors).map_err(|cause| files.fault(briefly(cause)))?;
+            adapter.merge(&mut tensors).map_err(files.caused(Adapter::MISMATCH))?;
         }
         Ok(Self { source: files.source.clone(), config, tokenizer, tensors, is_adapter })
     }

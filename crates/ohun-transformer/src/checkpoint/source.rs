@@ -7,7 +7,7 @@ use ohun::text::TextReader;
 use serde::de::DeserializeOwned;
 
 use super::hub::Repository;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 
 /// Where a model is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,6 +93,11 @@ impl Files {
 
     pub fn fault(&self, fault: impl fmt::Display) -> Error {
         Error::load(&self.source, fault)
+    }
+
+    /// Like [`fault`](Self::fault), for use in `map_err`.
+    pub fn caused<E: Into<Cause>>(&self, fault: &'static str) -> impl Fn(E) -> Error {
+        Error::loading(&self.source, fault)
     }
 }
 

@@ -6,18 +6,21 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Component, Path};
 use std::sync::{Arc, Mutex};
 
-use candle_core::{DType, Device, Tensor};
+use candle_core::{DType, Device, Tensor, bail};
 use ohun_neural::train::ops::gather;
-use ohun_neural::train::values;
+use ohun_neural::train::{values, without_backtrace};
 use safetensors::tensor::Metadata;
 use serde::Deserialize;
 
 use super::pickle::read_pickle;
 use super::source::Files;
-use crate::error::{Error, Result, briefly};
+use crate::error::{Error, Result};
 
 /// The limit that the format sets.
 const LONGEST_HEADER: u64 = 100_000_000;
+
+/// The types that weights may have. Tensors of other types are buffers, which nothing reads.
+const FLOATS: [DType; 5] = [DType::F8E4M3, DType::F16, DType::BF16, DType::F32, DType::F64];
 
 type Reader = fn(&Path) -> candle_core::Result<Vec<(String, Stored)>>;
 
@@ -69,13 +72,10 @@ impl Tensors {
             }
             let mut tensors = Self::default();
             for path in &paths {
-                let damaged = |cause| {
-                    format!(
-                        "the file is cut short or damaged ({cause}); delete it and get it again"
-                    )
-                };
-                let found =
-                    read(path).map_err(briefly).map_err(damaged).map_err(Error::reading(path))?;
+                let damaged = "the file is cut short or damaged, so delete it and get it again";
+                let found = read(path)
+                    .map_err(without_backtrace)
+                    .map_err(Error::loading(path.display(), damaged))?;
                 tensors.0.extend(found.into_iter().map(|(name, stored)| (modern(&name), stored)));
             }
             if !paths.is_empty() {
@@ -112,12 +112,12 @@ fn read_safetensors(path: &Path) -> candle_core::Result<Vec<(String, Stored)>> {
     (&mut file).take(length).read_to_end(&mut header)?;
     let metadata: Metadata = serde_json::from_slice(&header).map_err(io::Error::from)?;
     if file.metadata()?.len().checked_sub(8 + length) != Some(metadata.data_len() as u64) {
-        candle_core::bail!("its length is not the one that its header states");
+        bail!("its length is not the one that its header states");
     }
     let file = Arc::new(Mutex::new(file));
     let stored = metadata.tensors().into_iter().filter_map(|(name, info)| {
         let (start, shape) = (8 + length + info.data_offsets.0 as u64, info.shape.clone());
-        let precision = DType::try_from(info.dtype).ok().filter(DType::is_float)?;
+        let precision = DType::try_from(info.dtype).ok().filter(|dtype| FLOATS.contains(dtype))?;
         Some((name, Stored::InFile { file: file.clone(), start, precision, shape }))
     });
     Ok(stored.collect())
@@ -139,6 +139,10 @@ impl Stored {
 
     /// Some rows of a matrix, in 32 bits.
     pub fn rows(&self, rows: &[u32]) -> candle_core::Result<Tensor> {
+        let &[count, _] = self.shape() else { bail!("the tensor is not a matrix") };
+        if let Some(row) = rows.iter().find(|&&row| row as usize >= count) {
+            bail!("the token id {row} is outside the vocabulary of {count}");
+        }
         self.read(Some(rows))
     }
 

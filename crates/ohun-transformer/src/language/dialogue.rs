@@ -136,7 +136,10 @@ impl Dialogue {
         let ids = match &self.manner {
             Manner::Chat(template) => {
                 let text = template.render(messages, is_open);
-                self.vocabulary.cut(&text.map_err(|fault| Error::load(&self.source, fault))?, false)
+                self.vocabulary.cut(
+                    &text.map_err(Error::loading(&self.source, "its chat template fails"))?,
+                    false,
+                )
             }
             Manner::Continuation => {
                 self.vocabulary.cut(&(lines() + if is_open { "\n" } else { "" }), true)

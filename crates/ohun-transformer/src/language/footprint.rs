@@ -24,10 +24,10 @@ pub(super) fn check(
         return Ok(());
     };
     let advice = match holding {
-        _ if device == Device::Cuda => "lower --batch-size, or use a smaller model",
+        _ if device == Device::Cuda => "lower the batch size, or use a smaller model",
         Holding::Frozen(Precision::Int8) => "use a smaller model, or an endpoint",
-        Holding::Frozen(_) => "lower --precision, or use a smaller model or an endpoint",
-        _ => "lower --precision or --batch-size, or use a smaller model or a GPU",
+        Holding::Frozen(_) => "lower the precision, or use a smaller model or an endpoint",
+        _ => "lower the precision or the batch size, or use a smaller model or a GPU",
     };
     Err(Error::TooLarge { name: source.to_string(), needed, free, advice })
 }

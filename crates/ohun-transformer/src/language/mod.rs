@@ -13,6 +13,7 @@ mod stored;
 mod template;
 mod vocabulary;
 
+use std::error::Error as _;
 use std::fmt;
 use std::num::NonZeroU16;
 
@@ -33,7 +34,7 @@ use stack::Past;
 pub(crate) use stored::{Notes, Stored};
 
 use crate::checkpoint::Source;
-use crate::error::{Error, Result, briefly};
+use crate::error::{Error, Result};
 use crate::network::{Holding, Loader};
 use crate::transformer::Reading;
 
@@ -143,13 +144,13 @@ impl LanguageModel {
     ) -> std::result::Result<Vec<Reply>, ohun::Error> {
         // A step shares out hundreds of small jobs, which is slow from outside the pool.
         rayon::scope(|_| self.generate(asked)).map_err(|error| {
-            let fault = match error {
-                Error::Ohun(ohun::Error::Training(ohun_neural::train::Error::Tensor(cause))) => {
-                    briefly(cause)
-                }
-                Error::Load { fault, .. } => fault,
+            let mut fault = match &error {
+                Error::Load { fault, .. } => fault.clone(),
                 other => other.to_string(),
             };
+            for cause in std::iter::successors(error.source(), |&cause| cause.source()) {
+                fault += &format!(": {cause}");
+            }
             ohun::Error::Rewriter { name: self.source.to_string(), fault }
         })
     }

@@ -12,7 +12,7 @@ use super::dialogue::Dialogue;
 use super::footprint;
 use super::layout::Layout;
 use crate::checkpoint::{Adapter, CONFIG, Files, Source, Tensors};
-use crate::error::{Error, Result, briefly};
+use crate::error::{Error, Result};
 use crate::network::Holding;
 use crate::output::write_json;
 
@@ -98,8 +98,9 @@ impl Stored {
         holding.check(device)?;
         footprint::check(&self.files.source, &self.layout, holding, device, batch)?;
         let mut tensors = Tensors::open(&self.base, ["model", "pytorch_model"])?;
-        let merged = self.adapter.iter().try_for_each(|adapter| adapter.merge(&mut tensors));
-        merged.map_err(|cause| self.files.fault(briefly(cause)))?;
+        if let Some(adapter) = &self.adapter {
+            adapter.merge(&mut tensors).map_err(self.files.caused(Adapter::MISMATCH))?;
+        }
         Ok(tensors)
     }
 }

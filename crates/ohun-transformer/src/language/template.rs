@@ -40,7 +40,8 @@ impl Template {
         };
         let variables = ["bos_token", "eos_token", "unk_token", "pad_token"]
             .map(|role| (role, named_token(settings, role).unwrap_or_default()));
-        let environment = environment(source).map_err(|fault| files.fault(fault))?;
+        let environment =
+            environment(source).map_err(files.caused("its chat template is invalid"))?;
         Ok(Some(Self { environment, variables: Value::from_iter(variables) }))
     }
 

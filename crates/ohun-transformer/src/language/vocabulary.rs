@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde_json::Value;
 use tokenizers::Tokenizer;
 
-use crate::checkpoint::{Files, read_t5_pieces, read_text};
-use crate::error::{Error, Result};
+use crate::checkpoint::{Files, load_tokenizer, read_t5_pieces, read_text};
+use crate::error::Result;
 
 /// ByT5's first ids. Each later one is a byte.
 const BYTE_SPECIALS: [&str; 3] = ["<pad>", "</s>", "<unk>"];
@@ -30,13 +30,17 @@ impl Vocabulary {
             let specials = BYTE_SPECIALS.map(str::to_owned).into_iter().zip(0..);
             return Ok(Some(Self::new(None, bytes.collect(), specials.collect())));
         } else if let Some(path) = files.find("tokenizer.json")? {
-            read_text(&path)?.parse().map_err(Error::reading(&path))?
+            let json = read_text(&path)?;
+            load_tokenizer(&path, || json.parse())?
         } else if let Some(path) = files.find("spiece.model")? {
-            read_t5_pieces(&path).map_err(Error::reading(&path))?
+            load_tokenizer(&path, || read_t5_pieces(&path))?
         } else {
             return Ok(None);
         };
-        tokenizer.with_padding(None).with_truncation(None).map_err(|fault| files.fault(fault))?;
+        tokenizer
+            .with_padding(None)
+            .with_truncation(None)
+            .map_err(files.caused("its tokenizer is invalid"))?;
 
         let decoder = serde_json::to_string(&tokenizer.get_decoder()).unwrap_or_default();
         let (alphabet, added) = (

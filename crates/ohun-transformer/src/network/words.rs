@@ -50,9 +50,11 @@ impl WordTable {
             Self::Frozen(stored) => stored.rows(wanted),
             Self::Whole(table) => gather(table, wanted),
             Self::Part { ids, rows, .. } => {
-                let place =
-                    |id| ids.binary_search(id).expect("the table is made for these ids") as u32;
-                gather(rows, &wanted.iter().map(place).collect::<Vec<_>>())
+                let find = |id| match ids.binary_search(id) {
+                    Ok(row) => Ok(row as u32),
+                    Err(_) => candle_core::bail!("the token id {id} is not in the training corpus"),
+                };
+                gather(rows, &wanted.iter().map(find).collect::<candle_core::Result<Vec<_>>>()?)
             }
         }
     }

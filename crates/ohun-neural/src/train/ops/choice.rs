@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use candle_core::{Result, Tensor};
+use candle_core::{Result, Tensor, bail};
 
 use super::fused::{Fused, Node, Output, View, can_fuse, on_host};
 use super::stock;
@@ -33,10 +33,13 @@ pub fn cross_entropy(scores: &Tensor, choices: Vec<Choice>) -> Result<Tensor> {
 
 /// Like [`cross_entropy`], where each row is one choice.
 pub fn row_cross_entropy(scores: &Tensor, answers: &[u32]) -> Result<Tensor> {
+    let width = scores.dim(1)?;
+    if let Some(answer) = answers.iter().find(|&&answer| answer as usize >= width) {
+        bail!("the target {answer} is not one of the {width} classes");
+    }
     if !can_fuse(scores) {
         return on_host(&stock::row_cross_entropy(scores, answers)?);
     }
-    let width = scores.dim(1)?;
     let choice = |(row, &answer): (usize, &u32)| Choice {
         options: row * width..(row + 1) * width,
         answer: answer as usize,

@@ -5,6 +5,7 @@ mod sentencepiece;
 mod word_pieces;
 
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use serde_json::json;
@@ -39,20 +40,23 @@ impl Tokenizer {
     /// The tokenizer that `files` hold, in the first form that they have.
     pub fn open(files: &Files) -> Result<Option<Self>> {
         let inner = if let Some(path) = files.find(FILE)? {
-            read_text(&path)?.parse().map_err(Error::reading(&path))?
+            let json = read_text(&path)?;
+            load_tokenizer(&path, || json.parse())?
         } else if let Some(path) = files.find("vocab.txt")? {
             let settings = files.json(SETTINGS)?.unwrap_or_default();
-            word_pieces::read(&read_text(&path)?, settings).map_err(Error::reading(&path))?
+            let vocabulary = read_text(&path)?;
+            load_tokenizer(&path, || word_pieces::read(&vocabulary, settings))?
         } else if let Some(path) = files.find("sentencepiece.bpe.model")? {
-            sentencepiece::read(&path).map_err(Error::reading(&path))?
+            load_tokenizer(&path, || sentencepiece::read(&path))?
         } else if let Some(path) = files.find("merges.txt")?
             && let Some(vocabulary) = files.json("vocab.json")?
         {
-            byte_pairs::read(vocabulary, &read_text(&path)?).map_err(Error::reading(&path))?
+            let merges = read_text(&path)?;
+            load_tokenizer(&path, || byte_pairs::read(vocabulary, &merges))?
         } else {
             return Ok(None);
         };
-        Self::new(inner).map(Some).map_err(|fault| files.fault(fault))
+        Self::new(inner).map(Some).map_err(files.caused("its tokenizer cannot be used"))
     }
 
     /// Learns a byte-level BPE with at most `entries`.
@@ -70,7 +74,7 @@ impl Tokenizer {
         };
         let found = ids(ROBERTA_TOKENS).or_else(|| ids(BERT_TOKENS));
         let (spellings, special) =
-            found.ok_or("its tokenizer has the special tokens of neither BERT nor RoBERTa")?;
+            found.ok_or("it has the special tokens of neither BERT nor RoBERTa")?;
 
         let listed = inner.get_added_tokens_decoder();
         let unlisted = spellings.iter().zip(special).filter(|(_, id)| !listed.contains_key(id));
@@ -136,6 +140,24 @@ impl Tokenizer {
         ROLES.iter().zip(self.spellings).for_each(|(role, token)| settings[role] = json!(token));
         write_json(&folder.join(SETTINGS), &settings)
     }
+}
+
+/// Runs `load`, which parses the file at `path`, and tries the result on a short text.
+///
+/// `tokenizers` panics on some malformed files, either as it parses them or when it first encodes.
+pub(crate) fn load_tokenizer(
+    path: &Path,
+    load: impl FnOnce() -> tokenizers::Result<tokenizers::Tokenizer>,
+) -> Result<tokenizers::Tokenizer> {
+    let load_and_try = || {
+        let tokenizer = load()?;
+        // An ordinary error here is one word's, which is then read as unknown.
+        tokenizer.encode_fast("a é", true).ok();
+        Ok(tokenizer)
+    };
+    let result: tokenizers::Result<_> = catch_unwind(AssertUnwindSafe(load_and_try))
+        .unwrap_or_else(|_| Err("it is not a well-formed tokenizer".into()));
+    result.map_err(Error::reading(path))
 }
 
 /// A special token with its id, as a post-processor takes it.
