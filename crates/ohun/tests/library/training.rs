@@ -61,6 +61,25 @@ fn the_operations_of_a_gpu_train_a_restorer_and_a_tagger() {
 }
 
 #[test]
+fn a_tagger_learns_a_long_sentence_in_bounded_steps() {
+    let mut sentence = Sentence::untagged(&"Adé Òjó lọ sí oko ".repeat(2000), 1);
+    for tags in sentence.tags.chunks_mut(5) {
+        tags[..2].clone_from_slice(&["B-PER", "I-PER"].map(String::from));
+    }
+    let mut tagged = TaggedCorpus::new(Orthography::builtin("yor").unwrap());
+    tagged.add(Source::new("toy", Role::Train), Task::Ner, vec![sentence]).unwrap();
+    let settings = TaggerSettings { epochs: Some(1), ..TaggerSettings::default() };
+    let mut steps = 0;
+    let mut count = |event| steps += usize::from(matches!(event, Event::Step { .. }));
+    let model = train_tagger(&tagged, Task::Ner, None, settings, None, &mut count).unwrap();
+
+    // A step's memory goes with its tokens, of which these have about 512 each.
+    assert_eq!(steps, 20);
+    let tagging = Tagger::new(&model).unwrap().tag("Adé Òjó lọ sí oko");
+    assert_eq!(tagging.entity_tags(), ["B-PER", "I-PER", "O", "O", "O"]);
+}
+
+#[test]
 fn every_engine_learns_every_orthography_and_survives_its_file() {
     for (language, lines) in [("yor", YORUBA), ("fon", FON), ("ara", ARABIC)] {
         for model in every_engine(&corpus(language, lines)) {

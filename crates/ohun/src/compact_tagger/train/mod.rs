@@ -1,6 +1,7 @@
 //! Trains the compact tagger.
 
 mod task;
+mod windows;
 
 use ohun_neural::train::{Checkpoints, Device, Event, Schedule, Weights};
 use ohun_text::Task;
@@ -14,6 +15,7 @@ use crate::model::{Model, TaggerConfig};
 use crate::tag::Cutting;
 use crate::train::{TaggedCorpus, check_schedule, fit};
 use task::Tagging;
+use windows::split_long;
 
 /// How to train a tagger.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,7 +95,9 @@ pub fn train_tagger(
         hints,
     };
 
-    let tagging = Tagging::new(task, &model, &config, settings, training, dev)?;
+    let training = split_long(task, &training);
+    let dev = split_long(task, &dev);
+    let tagging = Tagging::new(task, &model, &config, settings, &training, &dev)?;
     let schedule = Schedule {
         epochs: settings.epochs_for(tokens),
         shards_per_step: task::SHARDS_PER_STEP,

@@ -1,5 +1,6 @@
 //! Tagging as a task for the training loop.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -52,21 +53,25 @@ impl<'a> Tagging<'a> {
         model: &'a Model,
         config: &'a Config,
         settings: TaggerSettings,
-        training: Vec<&'a Sentence>,
-        dev: Vec<&Sentence>,
+        training: &'a [Cow<'a, Sentence>],
+        dev: &[Cow<'_, Sentence>],
     ) -> Result<Self, Error> {
-        let stripped = |sentence: &&Sentence| sentence.stripped(model.orthography());
-        let stripped: Vec<_> = dev.iter().filter(|_| settings.mixed).map(stripped).collect();
+        let mut dev: Vec<_> = dev.iter().map(|sentence| Sentence::clone(sentence)).collect();
+        if settings.mixed {
+            let stripped: Vec<_> =
+                dev.iter().map(|sentence| sentence.stripped(model.orthography())).collect();
+            dev.extend(stripped);
+        }
         let hints = config.hints.as_ref().map(|name| Hints::load(model.archive(), name));
         Ok(Self {
             network: Network::new(task, config, settings.dropout),
             hints: hints.transpose().map_err(|cause| model.damaged(cause))?,
-            dev: dev.into_iter().cloned().chain(stripped).collect(),
+            training: training.iter().map(Cow::as_ref).collect(),
             task,
             model,
             config,
             settings,
-            training,
+            dev,
         })
     }
 
