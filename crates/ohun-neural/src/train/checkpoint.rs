@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::error::Error;
 use super::optimizer::Optimizer;
+use super::run_id::RunId;
 use super::weights::{Weights, assign, values};
 
-const FORMAT: Format = Format { kind: "checkpoint", magic: *b"OHUNCKPT", version: 1 };
+const FORMAT: Format = Format { kind: "checkpoint", magic: *b"OHUNCKPT", version: 2 };
 
 /// Where and how often a run saves its state.
 #[derive(Clone, Debug)]
@@ -26,8 +27,6 @@ pub struct Checkpoints {
 /// How far a run has come.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Place {
-    /// Identifies the run's data and settings.
-    pub run: u64,
     pub epoch: usize,
     /// The steps made in this epoch.
     pub step: usize,
@@ -42,7 +41,14 @@ pub(super) struct Place {
     pub fruitless: usize,
 }
 
+/// In format 1, the `place` section also holds a hash of the run, and there is no `run` section.
+#[derive(Deserialize)]
+struct Format1Run {
+    run: u64,
+}
+
 pub(super) struct State {
+    pub run: RunId,
     pub place: Place,
     pub weights: Weights,
     pub optimizer: Optimizer,
@@ -86,6 +92,7 @@ impl Checkpoints {
         let file = AtomicFile::create(&self.path).map_err(failed)?;
         let mut writer = ArchiveWriter::new(file, FORMAT).map_err(failed)?;
         let mut section = Archive::default();
+        section.put_json("run", &state.run.record);
         section.put_json("place", &state.place);
         writer.append(&section).map_err(failed)?;
         for (index, part) in state.parts().enumerate() {
@@ -109,7 +116,11 @@ impl Checkpoints {
         let bad = |cause| Error::BadCheckpoint { path: self.path.clone(), cause };
         let archive = Archive::parse(bytes, FORMAT).map_err(bad)?;
         let place: Place = archive.json("place").map_err(bad)?;
-        if place.run != state.place.run {
+        let is_same_run = match archive.json("place") {
+            Ok(Format1Run { run }) => run == state.run.format_1,
+            Err(_) => state.run.matches(&archive.json("run").map_err(bad)?),
+        };
+        if !is_same_run {
             return Err(Error::OtherRun(self.path.clone()));
         }
         state.place = place;

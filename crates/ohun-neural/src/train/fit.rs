@@ -11,6 +11,7 @@ use super::device::Device;
 use super::error::Error;
 use super::graph::{Gradients, Graph};
 use super::optimizer::Optimizer;
+use super::run_id::RunId;
 use super::schedule::Schedule;
 use super::weights::{Weights, values};
 
@@ -22,8 +23,8 @@ pub trait Task: Sync {
     /// The examples of one forward and backward pass.
     type Shard: Sync;
 
-    /// A number that changes with the task's data and settings.
-    fn fingerprint(&self) -> u64;
+    /// The task's data and settings, by which it knows its own checkpoints.
+    fn run_id(&self) -> RunId;
 
     /// The shards of one epoch, in order.
     fn plan(&self, rng: &mut Rng) -> Vec<Self::Shard>;
@@ -76,7 +77,8 @@ pub fn fit(
 ) -> Result<Weights, Error> {
     let Schedule { epochs, shards_per_step, seed, .. } = schedule;
     let mut state = State {
-        place: Place { run: task.fingerprint(), ..Place::default() },
+        run: task.run_id(),
+        place: Place::default(),
         optimizer: Optimizer::new(&weights)?,
         best: Vec::new(),
         weights,

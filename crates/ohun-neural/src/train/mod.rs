@@ -8,6 +8,7 @@ mod graph;
 mod in_place;
 pub mod ops;
 mod optimizer;
+mod run_id;
 mod schedule;
 mod weights;
 
@@ -17,5 +18,6 @@ pub use device::Device;
 pub use error::{Error, without_backtrace};
 pub use fit::{Event, Task, fit, shards};
 pub use graph::{Gradients, Graph};
+pub use run_id::RunId;
 pub use schedule::Schedule;
 pub use weights::{Weights, values};

@@ -20,7 +20,7 @@ const WRAPPER: &str = "base_model.model.";
 pub(crate) const FACTORS: [&str; 2] = [".lora_A.weight", ".lora_B.weight"];
 
 /// The shape of a LoRA adapter. The default is for an encoder.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lora {
     /// The rank of the change to each layer.
     pub rank: usize,

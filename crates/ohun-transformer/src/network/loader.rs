@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use candle_core::{Tensor, Var};
 use fastrand::Rng;
-use ohun::train::{Device, fingerprint};
+use ohun::train::{Device, hash_texts};
 use ohun_neural::train::ops::Precision;
 
 use super::layers::{Dense, Norm};
@@ -123,7 +123,7 @@ impl<'a> Loader<'a> {
     /// A tensor as a matrix. A vector becomes its one row.
     fn tensor(&self, name: &str, shape: &[usize], start: Start) -> Result<Tensor> {
         let tensor = match self.seed.filter(|_| !self.tensors.0.contains_key(name)) {
-            Some(seed) => start.draw(shape, fingerprint(seed, [name]))?,
+            Some(seed) => start.draw(shape, hash_texts(seed, [name]))?,
             None => self.stored(name, shape)?.whole()?,
         };
         let tensor = self.hold(name, &tensor.reshape(shape)?)?;

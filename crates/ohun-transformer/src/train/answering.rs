@@ -2,7 +2,7 @@
 
 use candle_core::{Result, Tensor};
 use fastrand::Rng;
-use ohun_neural::train::{Graph, Task, Weights};
+use ohun_neural::train::{Graph, RunId, Task, Weights};
 
 use super::guesses::Guesses;
 use super::settings::{Batch, Settings};
@@ -21,7 +21,7 @@ pub(super) struct Answering {
     pub training: Vec<Exchange>,
     pub dev: Vec<Exchange>,
     pub settings: Settings,
-    pub fingerprint: u64,
+    pub run_id: RunId,
 }
 
 impl Exchange {
@@ -53,8 +53,8 @@ impl Answering {
 impl Task for Answering {
     type Shard = Batch;
 
-    fn fingerprint(&self) -> u64 {
-        self.fingerprint
+    fn run_id(&self) -> RunId {
+        self.run_id.clone()
     }
 
     /// Each batch is in two halves, which keep two cores busier than one shared batch does.
@@ -132,7 +132,7 @@ mod tests {
                 training: vec![],
                 dev: vec![],
                 settings: Settings::for_lora(),
-                fingerprint: 0,
+                run_id: RunId::new(0, &(), 0),
             };
 
             let dialogue = stored.dialogue(&yoruba, Some("Mark:"), &[]).unwrap();

@@ -5,65 +5,24 @@ use std::sync::Arc;
 
 use ohun::engine::Cutting;
 use ohun::text::{Orthography, Sentence, letters_only};
-use ohun::train::{Event, TaggedCorpus, fingerprint, fit};
-use ohun_neural::train::Weights;
+use ohun::train::{Digest, Event, TaggedCorpus, fit};
 use ohun_neural::train::ops::Precision;
+use ohun_neural::train::{RunId, Weights};
 use rayon::prelude::*;
-use serde::Serialize;
 
-use super::settings::{Settings, require};
+use super::format_1;
+use super::settings::Tuning;
 use super::tagging::{Example, Lesson, Tagging};
-use super::weighting::{Balance, Weighting};
-use crate::checkpoint::{Checkpoint, Files, Lora, Source, Tensors};
+use super::weighting::Balance;
+use crate::checkpoint::{Checkpoint, Files, Source, Tensors};
 use crate::error::{Error, Result};
-use crate::model::{Head, Manifest, Merge, Model, VERSION};
+use crate::model::{Head, Manifest, Model, VERSION};
 use crate::network::{Holding, Loaders, TagNetwork, windows};
 use crate::output::Output;
 use crate::transformer::Transformer;
 
 /// Training text, and dev text.
 type Split = [Vec<Sentence>; 2];
-
-/// How to fine-tune.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Tuning {
-    /// How long and how fast.
-    pub settings: Settings,
-    /// Whether an epoch also has a stripped copy of each sentence that has marks.
-    pub mixed: bool,
-    /// Whether words go to the tokenizer as they were typed, now and when the model runs.
-    pub as_typed: bool,
-    /// The adapter to train in place of the encoder's own weights.
-    pub lora: Option<Lora>,
-    /// How two encoders are joined.
-    pub merge: Merge,
-    /// How the losses of two tasks add up.
-    pub weighting: Weighting,
-}
-
-impl Tuning {
-    /// The usual way to train all of an encoder or, given its shape, an adapter.
-    pub fn new(lora: Option<Lora>) -> Self {
-        Self {
-            settings: if lora.is_some() {
-                Settings::for_lora()
-            } else {
-                Settings::for_fine_tuning()
-            },
-            mixed: true,
-            as_typed: false,
-            lora,
-            merge: Merge::default(),
-            weighting: Weighting::default(),
-        }
-    }
-
-    /// Refuses settings that are out of range, or that do not suit this many encoders.
-    pub fn check(&self, encoders: usize) -> Result<()> {
-        require([((1..=2).contains(&encoders), "a tagger has one encoder or two")])?;
-        self.settings.check_with(self.lora)
-    }
-}
 
 /// Trains one tagger for all the tasks of `corpus`, and saves the epoch with the best dev score.
 ///
@@ -78,9 +37,9 @@ pub fn fine_tune(
 ) -> Result<()> {
     tuning.check(encoders.len())?;
     output.check(encoders)?;
-    let (model, lessons, fingerprint) = prepare(corpus, encoders, tuning)?;
+    let (model, lessons, run_id) = prepare(corpus, encoders, tuning)?;
     let model = Arc::new(model);
-    let (task, loaders) = assemble(&model, lessons, tuning, fingerprint)?;
+    let (task, loaders) = assemble(&model, lessons, tuning, run_id)?;
 
     let vars = loaders.encoders.iter().chain([&loaders.joint]).flat_map(|loader| loader.vars());
     let vars = vars.map(|(_, var)| var).chain([task.balance.losses.clone()]).collect();
@@ -92,12 +51,12 @@ pub fn fine_tune(
     output.finish(|folder| model.save(folder, &task.transformer.network, &loaders))
 }
 
-/// The model before training, each head's text, and the run's fingerprint.
+/// The model before training, each head's text, and the run's identity.
 pub(super) fn prepare(
     corpus: &TaggedCorpus,
     encoders: &[Source],
     tuning: Tuning,
-) -> Result<(Model, Vec<Lesson>, u64)> {
+) -> Result<(Model, Vec<Lesson>, RunId)> {
     let (orthography, (heads, texts)) =
         (corpus.orthography(), heads_and_texts(corpus, tuning.mixed)?);
     let open = |source| Checkpoint::open(&Files::open(source)?);
@@ -123,16 +82,33 @@ pub(super) fn prepare(
 
     let starts: Vec<_> =
         model.checkpoints.iter().map(Checkpoint::identity).collect::<Result<_>>()?;
-    let run = serde_json::json!([tuning, starts, model.manifest]).to_string();
-    let text = texts.iter().flatten().flatten().flat_map(|s| s.tokens.iter().chain(&s.tags));
-    let fingerprint = fingerprint(0, text.chain([&run]));
+    let format_1 = format_1::fine_tuning_hash(
+        texts.iter().flatten().flatten(),
+        tuning,
+        &starts,
+        &model.manifest,
+    );
     let lesson = |(head, [training, dev]): (&Head, Split)| {
         let examples =
             training.par_iter().flat_map_iter(|sentence| examples(&model, head, sentence));
         Lesson { examples: examples.collect(), dev }
     };
-    let lessons = model.manifest.heads.iter().zip(texts).map(lesson).collect();
-    Ok((model, lessons, fingerprint))
+    let lessons: Vec<_> = model.manifest.heads.iter().zip(texts).map(lesson).collect();
+
+    // Token ids stand for the training text, so the digest covers the tokenizers too.
+    let mut data = Digest::default();
+    data.add_texts(&Vec::from_iter(starts.iter().map(ToString::to_string)));
+    for (head, Lesson { examples, dev }) in model.manifest.heads.iter().zip(&lessons) {
+        data.add_texts(&[head.task.to_string()]);
+        data.add_texts(&head.labels);
+        for Example { window, labels } in examples {
+            window.inputs.iter().for_each(|input| data.add_numbers(&input.ids));
+            data.add_numbers(labels);
+        }
+        data.add_sentences(dev.iter());
+    }
+    let run_id = RunId::new(data.finish(), &tuning, format_1);
+    Ok((model, lessons, run_id))
 }
 
 /// A head for each task, with its training and dev text.
@@ -167,7 +143,7 @@ pub(super) fn assemble(
     model: &Arc<Model>,
     lessons: Vec<Lesson>,
     tuning: Tuning,
-    fingerprint: u64,
+    run_id: RunId,
 ) -> Result<(Tagging, Loaders<'_>)> {
     let Tuning { settings, lora, weighting, .. } = tuning;
     let holding = lora.map_or(Holding::Trained, |lora| Holding::Adapted(lora, Precision::Float));
@@ -185,7 +161,7 @@ pub(super) fn assemble(
 
     let transformer = Transformer { model: model.clone(), network: Arc::new(network) };
     let balance = Balance::new(weighting, lessons.len(), settings.device)?;
-    Ok((Tagging { transformer, lessons, settings, balance, fingerprint }, loaders))
+    Ok((Tagging { transformer, lessons, settings, balance, run_id }, loaders))
 }
 
 /// What two corpora's copies of a sentence have in common, however each has cut and marked it.

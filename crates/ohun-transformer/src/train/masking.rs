@@ -2,7 +2,7 @@
 
 use candle_core::{Result, Tensor};
 use fastrand::Rng;
-use ohun_neural::train::{Graph, Task, Weights};
+use ohun_neural::train::{Graph, RunId, Task, Weights};
 
 use super::guesses::Guesses;
 use super::settings::{Batch, Settings};
@@ -22,7 +22,7 @@ pub(super) struct Masking<'a> {
     pub training: Vec<Vec<u32>>,
     pub dev: Vec<Vec<u32>>,
     pub settings: Settings,
-    pub fingerprint: u64,
+    pub run_id: RunId,
 }
 
 fn guesses(ids: &[u32]) -> usize {
@@ -59,8 +59,8 @@ impl Masking<'_> {
 impl Task for Masking<'_> {
     type Shard = Batch;
 
-    fn fingerprint(&self) -> u64 {
-        self.fingerprint
+    fn run_id(&self) -> RunId {
+        self.run_id.clone()
     }
 
     fn plan(&self, rng: &mut Rng) -> Vec<Batch> {

@@ -2,6 +2,7 @@
 
 mod answering;
 mod fine_tune;
+mod format_1;
 mod guesses;
 mod masking;
 #[cfg(test)]
@@ -12,8 +13,8 @@ mod tagging;
 mod tune_restorer;
 mod weighting;
 
-pub use fine_tune::{Tuning, fine_tune};
+pub use fine_tune::fine_tune;
 pub use pretrain::{Pretraining, Sizes, Start, pretrain};
-pub use settings::Settings;
+pub use settings::{Settings, Tuning};
 pub use tune_restorer::{Lessons, tune_restorer};
 pub use weighting::Weighting;

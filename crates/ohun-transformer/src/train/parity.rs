@@ -9,7 +9,7 @@ use fastrand::Rng;
 use ohun::text::{self, Orthography, Sentence};
 use ohun::train::{Device, Role, TaggedCorpus};
 use ohun_neural::train::ops::{gather, row_cross_entropy};
-use ohun_neural::train::{Graph, Task, Weights, fit, values};
+use ohun_neural::train::{Graph, RunId, Task, Weights, fit, values};
 
 use super::fine_tune::{assemble, prepare};
 use super::{Settings, Tuning};
@@ -42,8 +42,8 @@ struct FiveSteps<'a, T>(&'a T);
 impl<T: Task> Task for FiveSteps<'_, T> {
     type Shard = T::Shard;
 
-    fn fingerprint(&self) -> u64 {
-        0
+    fn run_id(&self) -> RunId {
+        self.0.run_id()
     }
 
     fn plan(&self, rng: &mut Rng) -> Vec<T::Shard> {
@@ -123,9 +123,9 @@ fn check_tagger(name: &str, lora: Option<Lora>, settings: Settings) {
     corpus.add(ohun::train::Source::new("ner", Role::Train), text::Task::Ner, sentences()).unwrap();
     let tuning = Tuning { settings, mixed: false, ..Tuning::new(lora) };
     let encoders = [Source::new(format!("{FIXTURES}/xlm-roberta"))];
-    let (model, lessons, _) = prepare(&corpus, &encoders, tuning).unwrap();
+    let (model, lessons, run_id) = prepare(&corpus, &encoders, tuning).unwrap();
     let model = Arc::new(model);
-    let (task, loaders) = assemble(&model, lessons, tuning, 0).unwrap();
+    let (task, loaders) = assemble(&model, lessons, tuning, run_id).unwrap();
 
     let (reference, loader) = (Reference::open(name), &loaders.encoders[0]);
     let (start, mut gradients) = (reference.all("start"), reference.all("gradient"));
@@ -175,8 +175,8 @@ struct Cloze {
 impl Task for Cloze {
     type Shard = ();
 
-    fn fingerprint(&self) -> u64 {
-        0
+    fn run_id(&self) -> RunId {
+        RunId::new(0, &(), 0)
     }
 
     fn plan(&self, _: &mut Rng) -> Vec<()> {

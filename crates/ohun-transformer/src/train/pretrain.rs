@@ -1,11 +1,12 @@
 //! Makes an encoder from running text, or carries one on.
 
 use ohun::text::Orthography;
-use ohun::train::{Event, ensure_dev, fingerprint, fit};
-use ohun_neural::train::Weights;
+use ohun::train::{Digest, Event, ensure_dev, fit};
+use ohun_neural::train::{RunId, Weights};
 use rayon::prelude::*;
 use serde_json::json;
 
+use super::format_1;
 use super::masking::Masking;
 use super::settings::{Settings, require};
 use crate::checkpoint::{Checkpoint, Config, Files, Source, Tensors, Tokenizer, write_tensors};
@@ -95,12 +96,19 @@ pub fn pretrain(
         };
         lines.par_iter().flat_map_iter(runs).collect()
     };
-    let run = json!([settings, checkpoint.identity()?]).to_string();
+    let identity = checkpoint.identity()?;
+    let format_1 = format_1::pretraining_hash([&training, &dev], settings, &identity);
+    let training = runs(&training);
+    let dev = runs(&dev);
+    let mut data = Digest::default();
+    data.add_texts(&[identity.to_string()]);
+    data.add(training.len() as u64);
+    training.iter().chain(&dev).for_each(|ids| data.add_numbers(ids));
     let task = Masking {
         network: MaskedLm::load(&loader, config, settings.seed)?,
-        fingerprint: fingerprint(0, training.iter().chain(&dev).chain([&run])),
-        training: runs(&training),
-        dev: runs(&dev),
+        run_id: RunId::new(data.finish(), &settings, format_1),
+        training,
+        dev,
         tokenizer,
         settings,
     };

@@ -2,13 +2,15 @@
 
 use ohun::train::{Device, check_schedule};
 use ohun_neural::train::Schedule;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::weighting::Weighting;
 use crate::checkpoint::Lora;
 use crate::error::{Error, Result};
+use crate::model::Merge;
 
 /// How to train a transformer: by AdamW, at a rate that rises and then falls to 0 in straight lines.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     /// The passes over the text. The one with the best dev score is kept.
     pub epochs: usize,
@@ -128,6 +130,47 @@ impl Settings {
             .collect();
         batches.resize(self.accumulate, Batch::default());
         batches
+    }
+}
+
+/// How to fine-tune.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tuning {
+    /// How long and how fast.
+    pub settings: Settings,
+    /// Whether an epoch also has a stripped copy of each sentence that has marks.
+    pub mixed: bool,
+    /// Whether words go to the tokenizer as they were typed, now and when the model runs.
+    pub as_typed: bool,
+    /// The adapter to train in place of the encoder's own weights.
+    pub lora: Option<Lora>,
+    /// How two encoders are joined.
+    pub merge: Merge,
+    /// How the losses of two tasks add up.
+    pub weighting: Weighting,
+}
+
+impl Tuning {
+    /// The usual way to train all of an encoder or, given its shape, an adapter.
+    pub fn new(lora: Option<Lora>) -> Self {
+        Self {
+            settings: if lora.is_some() {
+                Settings::for_lora()
+            } else {
+                Settings::for_fine_tuning()
+            },
+            mixed: true,
+            as_typed: false,
+            lora,
+            merge: Merge::default(),
+            weighting: Weighting::default(),
+        }
+    }
+
+    /// Refuses settings that are out of range, or that do not suit this many encoders.
+    pub fn check(&self, encoders: usize) -> Result<()> {
+        require([((1..=2).contains(&encoders), "a tagger has one encoder or two")])?;
+        self.settings.check_with(self.lora)
     }
 }
 

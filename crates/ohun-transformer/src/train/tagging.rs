@@ -5,7 +5,7 @@ use fastrand::Rng;
 use ohun::text::Sentence;
 use ohun::train::dev_score;
 use ohun_neural::train::ops::row_cross_entropy;
-use ohun_neural::train::{Graph, Task, Weights};
+use ohun_neural::train::{Graph, RunId, Task, Weights};
 
 use super::settings::{Batch, Settings};
 use super::weighting::Balance;
@@ -29,15 +29,15 @@ pub(super) struct Tagging {
     pub lessons: Vec<Lesson>,
     pub settings: Settings,
     pub balance: Balance,
-    pub fingerprint: u64,
+    pub run_id: RunId,
 }
 
 impl Task for Tagging {
     /// A head, and a batch of its examples.
     type Shard = (usize, Batch);
 
-    fn fingerprint(&self) -> u64 {
-        self.fingerprint
+    fn run_id(&self) -> RunId {
+        self.run_id.clone()
     }
 
     /// Every update has batches of every task. An epoch is a pass over the largest task's text, in

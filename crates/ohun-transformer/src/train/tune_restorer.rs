@@ -2,13 +2,13 @@
 
 use ohun::engine::split_to_fit;
 use ohun::text::{Orthography, Strip};
-use ohun::train::{Event, ensure_dev, fingerprint, fit};
+use ohun::train::{Digest, Event, ensure_dev, fit};
 use ohun_neural::train::ops::Precision;
-use ohun_neural::train::{Schedule, Weights};
+use ohun_neural::train::{RunId, Schedule, Weights};
 use rayon::prelude::*;
-use serde_json::json;
 
 use super::answering::{Answering, Exchange};
+use super::format_1;
 use super::settings::Settings;
 use crate::checkpoint::{Lora, Purpose, Source, sample};
 use crate::error::{Error, Result};
@@ -70,8 +70,15 @@ pub fn tune_restorer(
 
     let identity =
         tensors.0.get("model.layers.0.self_attn.o_proj.weight").map(sample).transpose()?;
-    let run = json!([settings, lora, precision == Precision::Half, dialogue.prompt, identity])
-        .to_string();
+    let is_bf16 = precision == Precision::Half;
+    let format_1 = format_1::decoder_hash(
+        [&training, &dev],
+        settings,
+        lora,
+        is_bf16,
+        &dialogue.prompt,
+        identity.as_deref(),
+    );
     let exchanges = |texts: &[String]| -> Result<Vec<_>> {
         let exchange = |marked: &String| {
             let (ids, start) =
@@ -80,13 +87,15 @@ pub fn tune_restorer(
         };
         texts.par_iter().map(exchange).collect()
     };
-    let task = Answering {
-        fingerprint: fingerprint(0, training.iter().chain(&dev).chain([&run])),
-        training: exchanges(&training)?,
-        dev: exchanges(&dev)?,
-        network,
-        settings,
-    };
+    let training = exchanges(&training)?;
+    let dev = exchanges(&dev)?;
+    // Token ids stand for the text, so the digest covers the prompt and the tokenizer too.
+    let mut data = Digest::default();
+    data.add_numbers(&identity.unwrap_or_default());
+    data.add(training.len() as u64);
+    training.iter().chain(&dev).for_each(|exchange| data.add_numbers(&exchange.ids));
+    let run_id = RunId::new(data.finish(), &(settings, lora, is_bf16), format_1);
+    let task = Answering { network, training, dev, settings, run_id };
     let weights =
         Weights::shared(loader.vars().into_iter().map(|(_, var)| var).collect(), settings.device);
     let schedule = Schedule { side_by_side: settings.accumulate == 1, ..settings.schedule(2) };

@@ -7,13 +7,13 @@ use ohun::text::Task;
 use ohun::train::Device;
 use ohun_neural::softmax;
 use ohun_neural::train::values;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The higher it is, the nearer dynamic weights stay to 1. This is the usual value.
 const TEMPERATURE: f32 = 2.0;
 
 /// How the losses of NER and POS add up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Weighting {
     /// Each counts once.
     #[default]

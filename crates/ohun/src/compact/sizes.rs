@@ -22,17 +22,10 @@ pub struct Sizes {
     pub letter_rows: usize,
     /// The units in each direction of a second LSTM, which reads the letters of rare words. With
     /// 0 there is none, which is enough where few letters take marks.
-    #[serde(skip_serializing_if = "is_default")]
     pub speller: usize,
     /// The most letters that clitics and endings add at either end of a word. Above 0, words share
     /// features by their stems, and spellings by the marks at their ends.
-    #[serde(skip_serializing_if = "is_default")]
     pub clitics: usize,
-}
-
-/// A checkpoint knows its run by the settings' JSON, which an unused setting must not change.
-pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 impl Default for Sizes {

@@ -127,12 +127,14 @@ impl Model {
         }
     }
 
-    /// A number that changes with the compact restorer's weights.
-    pub(crate) fn restorer_digest(&self) -> u64 {
-        let words = self.archive.array::<u8>(compact::WORDS, |_| true);
-        words.map_or(0, |bytes| {
-            bytes.iter().fold(0, |hash, byte| crate::hash::mix(hash, byte.into()))
-        })
+    /// Adds to `digest` what tells this model's compact restorer from another. Adapting one leaves
+    /// its embeddings frozen, but changes its lexicon and its layers.
+    pub(crate) fn add_restorer_to(&self, digest: &mut crate::train::Digest) {
+        for section in [compact::WORDS, "layer.0.output.weights", "lexicon.counts"] {
+            if let Ok(bytes) = self.archive.array::<u8>(section, |_| true) {
+                digest.add_numbers(bytes.as_bytes());
+            }
+        }
     }
 
     /// The name of the hints that the model's taggers have.

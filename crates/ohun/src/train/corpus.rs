@@ -166,10 +166,10 @@ impl Corpus {
         self.passages(Role::Foreign).map(|(passage, _)| passage)
     }
 
-    /// A number that changes with the orthography, and with any text, role or weight.
-    pub(crate) fn fingerprint(&self) -> u64 {
-        let mut fingerprint = hash::text(self.orthography.written_part().chars());
-        let mut add = |value: u64| fingerprint = hash::mix(fingerprint, value);
+    /// Extends the hash `start` with every text, role and weight.
+    pub(crate) fn hash_passages(&self, start: u64) -> u64 {
+        let mut digest = start;
+        let mut add = |value: u64| digest = hash::mix(digest, value);
         for (source, passages) in &self.texts {
             add(source.role as u64);
             add(source.weight.to_bits().into());
@@ -182,7 +182,7 @@ impl Corpus {
                 (0..passage.len()).for_each(|token| add(passage.symbol(token)));
             }
         }
-        fingerprint
+        digest
     }
 
     /// The model of a restorer that was trained on this corpus, and that `engine` describes.

@@ -12,9 +12,12 @@
 //! ```
 
 mod corpus;
+mod digest;
+pub(crate) mod format_1;
 mod tagged_corpus;
 
 pub use corpus::{Corpus, Role, Source, ensure_dev};
+pub use digest::{Digest, hash_texts};
 pub use ohun_neural::train::{Checkpoints, Device, Event};
 use ohun_neural::train::{Schedule, Task, TensorError, Weights};
 use ohun_score::score_tags;
@@ -26,7 +29,7 @@ pub use crate::compact::Sizes;
 pub use crate::compact::train::{CompactSettings, adapt_compact, train_compact};
 pub use crate::compact_tagger::train::{TaggerSettings, train_tagger};
 use crate::error::Error;
-use crate::hash;
+
 pub use crate::lm::Smoothing;
 pub use crate::ngram::Unit;
 pub use crate::ngram::train::{NgramSettings, train_ngram};
@@ -72,14 +75,6 @@ pub fn check_schedule(
         return Ok(());
     };
     Err(Error::Setting(fault.to_owned()))
-}
-
-/// Extends `start` with `texts`, to tell one run's checkpoint from another's. It is the same in
-/// every release.
-pub fn fingerprint(start: u64, texts: impl IntoIterator<Item = impl AsRef<str>>) -> u64 {
-    texts
-        .into_iter()
-        .fold(start, |digest, text| hash::mix(digest, hash::text(text.as_ref().chars())))
 }
 
 /// Feature dropout: `rows`, each left out with the probability `rate`.

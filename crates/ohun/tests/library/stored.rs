@@ -64,7 +64,7 @@ fn a_stored_model_gains_the_speech_rules_of_its_language() {
 }
 
 #[test]
-fn a_stored_checkpoint_resumes() {
+fn a_stored_checkpoint_resumes_and_is_migrated() {
     let folder = tempfile::tempdir().unwrap();
     let checkpoints = Checkpoints::beside(&folder.path().join("model"));
     std::fs::copy(format!("{FOLDER}/restorer.ohun.checkpoint"), &checkpoints.path).unwrap();
@@ -87,11 +87,18 @@ fn a_stored_checkpoint_resumes() {
         ..Sizes::default()
     };
     let settings = CompactSettings { learning_rate: 0.01, sizes, ..CompactSettings::default() };
-    let mut events = Vec::new();
-    let resumed =
-        train_compact(&corpus, settings, Some(&checkpoints), &mut |event| events.push(event))
-            .unwrap();
+    let other = CompactSettings { seed: 2, ..settings };
+    // The first run reads format 1 and saves the present format, which the second reads.
+    for version in [1, 2] {
+        assert_eq!(std::fs::read(&checkpoints.path).unwrap()[8], version);
+        let error = train_compact(&corpus, other, Some(&checkpoints), &mut |_| ()).unwrap_err();
+        assert!(error.to_string().contains("other text or settings"), "{error}");
 
-    assert!(matches!(events[..], [Event::Resumed { .. }]));
-    assert_stored(Restorer::new(&resumed).unwrap().annotate(TEXT, &[]), "yor-compact.restore.json");
+        let mut events = Vec::new();
+        let resumed =
+            train_compact(&corpus, settings, Some(&checkpoints), &mut |event| events.push(event));
+        assert!(matches!(events[..], [Event::Resumed { .. }]));
+        let restorer = Restorer::new(&resumed.unwrap()).unwrap();
+        assert_stored(restorer.annotate(TEXT, &[]), "yor-compact.restore.json");
+    }
 }

@@ -153,6 +153,29 @@ fn a_stopped_run_resumes_to_the_same_model() {
 }
 
 #[test]
+fn a_checkpoint_knows_its_orthography_by_content_and_its_text_by_sentence() {
+    let folder = tempfile::tempdir().unwrap();
+    let checkpoints = Checkpoints::beside(&folder.path().join("model"));
+    let train = |comment: &str, texts: [&str; 2]| {
+        let source = format!("{comment}{}", Orthography::builtin("yor").unwrap().source());
+        let mut tagged = TaggedCorpus::new(Orthography::parse(&source).unwrap());
+        let mut sentences = texts.map(|text| Sentence::untagged(text, 1));
+        sentences[0].tags[0] = "B-PER".to_owned();
+        tagged.add(Source::new("toy", Role::Train), Task::Ner, sentences.into()).unwrap();
+        let settings = TaggerSettings { epochs: Some(1), ..TaggerSettings::default() };
+        let mut events = Vec::new();
+        let mut record = |event| events.push(event);
+        train_tagger(&tagged, Task::Ner, None, settings, Some(&checkpoints), &mut record)?;
+        Ok::<_, ohun::Error>(events)
+    };
+    train("", ["Adé lọ", "sí oko"]).unwrap();
+    let events = train("# A comment.\n", ["Adé lọ", "sí oko"]).unwrap();
+    assert!(matches!(events[..], [Event::Resumed { .. }]));
+    let error = train("", ["Adé lọ sí", "oko"]).unwrap_err();
+    assert!(error.to_string().contains("other text or settings"), "{error}");
+}
+
+#[test]
 fn text_with_nothing_to_learn_is_refused() {
     for (lines, fault) in
         [(&[][..], "no words"), (&["", "12 ?"], "no words"), (&["mo lo"], "no Yorùbá marks")]

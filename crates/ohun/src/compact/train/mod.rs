@@ -9,7 +9,7 @@ use ohun_neural::train::{Checkpoints, Device, Event, Schedule, TensorError, Weig
 use serde::{Deserialize, Serialize};
 
 use super::Sizes;
-use super::sizes::is_default;
+
 use crate::error::Error;
 use crate::model::{Model, RESTORE, RestorerConfig};
 use crate::train::{Corpus, check_schedule, fit};
@@ -32,7 +32,6 @@ pub struct CompactSettings {
     pub dropout: f32,
     /// For a language with too many words to store: if above 0, only those that were seen more
     /// often than this are stored, the others are spelt out, and there is no trigram.
-    #[serde(skip_serializing_if = "is_default")]
     pub lexicon_floor: u32,
     /// The network's sizes. Tables are made smaller for a small vocabulary.
     pub sizes: Sizes,

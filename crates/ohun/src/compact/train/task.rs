@@ -1,7 +1,7 @@
 //! Restoration as a task for the training loop.
 
 use fastrand::Rng;
-use ohun_neural::train::{Graph, Task, Tensor, TensorError, Weights, shards};
+use ohun_neural::train::{Graph, RunId, Task, Tensor, TensorError, Weights, shards};
 use ohun_store::Archive;
 use ohun_text::Orthography;
 
@@ -14,11 +14,11 @@ use crate::compact::network::Network;
 use crate::compact::{Config, Sizes};
 use crate::engine::Passage;
 use crate::error::Error;
-use crate::hash;
+
 use crate::lexicon::{Lexicon, Tally};
 use crate::lm::Counts;
 use crate::model::Model;
-use crate::train::Corpus;
+use crate::train::{Corpus, Digest, format_1};
 
 pub(super) const SHARDS_PER_STEP: usize = 2;
 /// A shard is closed once it holds this many tokens.
@@ -53,7 +53,7 @@ pub(super) struct Restoration<'a> {
     /// Whether words are taught to be of the language. A model that is adapted with no foreign
     /// text would learn that all are.
     teaches_language: bool,
-    fingerprint: u64,
+    run_id: RunId,
 }
 
 impl<'a> Restoration<'a> {
@@ -64,8 +64,7 @@ impl<'a> Restoration<'a> {
         base: Option<(&Model, Config)>,
     ) -> Result<Self, Error> {
         let (split, orthography) = (corpus.split()?, corpus.orthography());
-        let settings_text = serde_json::to_string(&settings).expect("settings are plain numbers");
-        let mut fingerprint = hash::mix(corpus.fingerprint(), hash::text(settings_text.chars()));
+
         // A lexicon that has room only for common words has none for a model's guesses.
         let has_floor =
             base.map_or(settings.lexicon_floor > 0, |(_, config)| config.lexicon_floor > 0.0);
@@ -83,7 +82,6 @@ impl<'a> Restoration<'a> {
                 &known,
                 &Tally::new(guessed.iter().zip(weights), [].into_iter()),
             );
-            fingerprint = hash::mix(fingerprint, model.restorer_digest());
         }
 
         let seen = tally.lexicon(0.0);
@@ -114,7 +112,7 @@ impl<'a> Restoration<'a> {
             lexicon,
             counted,
             teaches_language: base.is_none() || corpus.foreign().next().is_some(),
-            fingerprint,
+            run_id: run_id(corpus, settings, base.map(|(model, _)| model)),
         })
     }
 
@@ -129,6 +127,16 @@ impl<'a> Restoration<'a> {
         weights.quantize(&mut archive)?;
         Ok(archive)
     }
+}
+
+fn run_id(corpus: &Corpus, settings: CompactSettings, base: Option<&Model>) -> RunId {
+    let mut data = Digest::default();
+    data.add_orthography(corpus.orthography());
+    data.add(corpus.hash_passages(0));
+    if let Some(base) = base {
+        base.add_restorer_to(&mut data);
+    }
+    RunId::new(data.finish(), &settings, format_1::restorer_hash(corpus, settings, base))
 }
 
 /// The config of a new network, whose tables suit a lexicon of this many spellings.
@@ -159,8 +167,8 @@ fn store_trigram(training: &[(&Passage, f32)], seed: u64, archive: &mut Archive)
 impl<'a> Task for Restoration<'a> {
     type Shard = Vec<Line<'a>>;
 
-    fn fingerprint(&self) -> u64 {
-        self.fingerprint
+    fn run_id(&self) -> RunId {
+        self.run_id.clone()
     }
 
     fn plan(&self, rng: &mut Rng) -> Vec<Self::Shard> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use ohun_neural::train::ops::crf_loss;
-use ohun_neural::train::{self, Graph, Tensor, TensorError, Weights, shards};
+use ohun_neural::train::{self, Graph, RunId, Tensor, TensorError, Weights, shards};
 use ohun_neural::{Backend, Jagged};
 use ohun_store::Archive;
 use ohun_text::{OUTSIDE, Orthography, Sentence, Strip, Task};
@@ -19,7 +19,7 @@ use crate::compact_tagger::{CompactTagger, Config};
 use crate::error::Error;
 use crate::model::Model;
 use crate::tag::Tagger;
-use crate::train::{dev_score, drop_some, fingerprint};
+use crate::train::{Digest, dev_score, drop_some, format_1};
 
 pub(super) const SHARDS_PER_STEP: usize = 2;
 /// A shard is closed once it holds this many tokens.
@@ -150,14 +150,17 @@ fn with_dropout(inputs: Inputs, rng: &mut Rng) -> Inputs {
 impl<'a> train::Task for Tagging<'a> {
     type Shard = Vec<&'a Sentence>;
 
-    fn fingerprint(&self) -> u64 {
-        let settings =
-            serde_json::to_string(&(self.settings, self.config)).expect("settings are plain");
-        let sentences = self.training.iter().copied().chain(&self.dev);
-        let text = sentences
-            .flat_map(|sentence| sentence.tokens.iter().chain(&sentence.tags))
-            .chain([&settings]);
-        fingerprint(self.model.restorer_digest(), text)
+    fn run_id(&self) -> RunId {
+        let Self { task, model, config, settings, training, dev, .. } = self;
+        let mut data = Digest::default();
+        data.add_texts(&[task.to_string(), config.hints.clone().unwrap_or_default()]);
+        data.add_orthography(model.orthography());
+        data.add_sentences(training.iter().copied());
+        data.add_sentences(dev.iter());
+        model.add_restorer_to(&mut data);
+        let sentences = training.iter().copied().chain(dev);
+        let format_1 = format_1::tagger_hash(sentences, *settings, config, config.sizes, model);
+        RunId::new(data.finish(), settings, format_1)
     }
 
     fn plan(&self, rng: &mut Rng) -> Vec<Self::Shard> {
