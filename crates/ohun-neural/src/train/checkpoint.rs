@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::error::Error;
 use super::optimizer::Optimizer;
 use super::run_id::RunId;
-use super::weights::{Weights, assign, values};
+use super::tensor_data::{assign, values};
+use super::weights::Weights;
 
 const FORMAT: Format = Format { kind: "checkpoint", magic: *b"OHUNCKPT", version: 2 };
 

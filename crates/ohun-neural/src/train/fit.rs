@@ -13,7 +13,8 @@ use super::graph::{Gradients, Graph};
 use super::optimizer::Optimizer;
 use super::run_id::RunId;
 use super::schedule::Schedule;
-use super::weights::{Weights, values};
+use super::tensor_data::values;
+use super::weights::Weights;
 
 /// Something to learn.
 ///
@@ -83,9 +84,11 @@ pub fn fit(
         best: Vec::new(),
         weights,
     };
-    if let Some(checkpoints) = checkpoints
-        && checkpoints.resume(&mut state)?
-    {
+    let is_resumed = match checkpoints {
+        Some(checkpoints) => checkpoints.resume(&mut state)?,
+        None => false,
+    };
+    if is_resumed {
         report(Event::Resumed { done: state.place.done });
     }
 
@@ -107,9 +110,13 @@ pub fn fit(
             state.place.step += 1;
             state.place.updates += 1;
             let State { optimizer, weights, place, .. } = &mut state;
-            let update = |gradients| optimizer.update(weights, gradients, &schedule, place);
-            let length = gradients.map(update).transpose()?.unwrap_or(0.0);
-            if !(loss + length).is_finite() {
+            let grad_norm = match gradients {
+                Some(gradients) => {
+                    optimizer.update(weights, gradients, &schedule, place.updates, done)?
+                }
+                None => 0.0,
+            };
+            if !(loss + grad_norm).is_finite() {
                 return Err(Error::Diverged(epoch + 1));
             }
             if let Some(checkpoints) = checkpoints.filter(|c| saved_at.elapsed() >= c.every) {
@@ -122,14 +129,19 @@ pub fn fit(
         let score = task.evaluate(&state.weights)?;
         state.place.fruitless += 1;
         if state.place.best_score.is_none_or(|best| score >= f64::from_bits(best)) {
-            (state.place.best_score, state.place.fruitless) = (Some(score.to_bits()), 0);
+            state.place.best_score = Some(score.to_bits());
+            state.place.fruitless = 0;
+            // The old snapshot is freed first, so that two are never held.
             state.best.clear();
             state.best = state.weights.snapshot()?;
         }
-        (state.place.epoch, state.place.step) = (epoch + 1, 0);
+        state.place.epoch = epoch + 1;
+        state.place.step = 0;
         report(Event::Epoch { epoch: epoch + 1, epochs, score });
     }
-    checkpoints.map_or(Ok(()), |checkpoints| checkpoints.save(&mut state))?;
+    if let Some(checkpoints) = checkpoints {
+        checkpoints.save(&mut state)?;
+    }
     state.weights.restore(state.best)?;
     Ok(state.weights)
 }
@@ -151,7 +163,9 @@ pub fn shards<T>(
             held = 0;
         }
     }
-    shards.extend((!shard.is_empty()).then_some(shard));
+    if !shard.is_empty() {
+        shards.push(shard);
+    }
     shards
 }
 

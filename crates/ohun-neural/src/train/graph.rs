@@ -7,7 +7,8 @@ use fastrand::Rng;
 use rayon::prelude::*;
 
 use super::ops;
-use super::weights::{Weights, values};
+use super::tensor_data::values;
+use super::weights::Weights;
 use crate::backend::Backend;
 use crate::blueprint::{BiLstm, Linear, Table, TableKind};
 use crate::jagged::Jagged;

@@ -3,11 +3,10 @@
 use candle_core::{Result, Tensor, Var};
 use rayon::prelude::*;
 
-use super::checkpoint::Place;
 use super::device::Device;
 use super::graph::{Gradients, RowGradients};
-use super::in_place::{change, read};
 use super::schedule::Schedule;
+use super::tensor_data::{change, read};
 use super::weights::Weights;
 use crate::kernels::{add_scaled, dot, row_mut, vectorized};
 
@@ -48,15 +47,17 @@ impl Optimizer {
         Ok(Self { means: zeros()?, squares: zeros()?, row_squares: row_squares.collect() })
     }
 
-    /// Makes the update that brings a run to `place`, and gives the length of the gradient.
+    /// Makes update number `step`, counted from 1, which completes the fraction `done` of the run.
+    /// It gives the gradient norm before clipping.
     pub fn update(
         &mut self,
         weights: &mut Weights,
         gradients: Gradients,
         schedule: &Schedule,
-        place: &Place,
+        step: usize,
+        done: f32,
     ) -> Result<f32> {
-        let share = schedule.share(place.done);
+        let share = schedule.share(done);
         let tables = weights.tables.par_iter_mut().zip(&mut self.row_squares).enumerate();
         tables.for_each(|(index, (table, squares))| {
             for rows in gradients.rows.iter().filter(|rows| rows.table.0 == index) {
@@ -72,7 +73,7 @@ impl Optimizer {
 
         let is_fused = weights.device == Device::Cpu;
         let length = length(gradients.vars.iter().flatten().collect(), is_fused)?;
-        let (rate, steps) = (share * schedule.learning_rate, place.updates.min(1 << 20) as i32);
+        let (rate, steps) = (share * schedule.learning_rate, step.min(1 << 20) as i32);
         let unbiased = (1.0 - f64::from(schedule.square_decay).powi(steps)).sqrt() as f32;
         let update = Update {
             clip: schedule.longest_gradient / length.max(schedule.longest_gradient),

@@ -1,11 +1,12 @@
 //! A network's weights in full precision.
 
 use candle_core::Device::Cpu;
-use candle_core::{DType, Error, Result, Tensor, Var};
+use candle_core::{Error, Result, Var};
 use fastrand::Rng;
 use ohun_store::Archive;
 
 use super::device::Device;
+use super::tensor_data::{assign, values};
 use crate::blueprint::{Blueprint, LinearShape, TableKind, TableShape};
 use crate::int8::{Int8Linear, QuantizedTable};
 
@@ -149,13 +150,4 @@ impl Weights {
 fn recover(shape: &TableShape, archive: &Archive) -> Result<Vec<f32>> {
     let table = QuantizedTable::load(shape, archive).map_err(Error::wrap)?;
     Ok(table.embed(&(0..shape.rows as u32).map(|row| [row]).collect()).into_values())
-}
-
-pub(super) fn assign(var: &Var, values: Vec<f32>) -> Result<()> {
-    var.set(&Tensor::from_vec(values, var.shape(), var.device())?.to_dtype(var.dtype())?)
-}
-
-/// The numbers of a tensor of any type, on any device.
-pub fn values(tensor: &Tensor) -> Result<Vec<f32>> {
-    tensor.detach().flatten_all()?.to_dtype(DType::F32)?.to_vec1()
 }

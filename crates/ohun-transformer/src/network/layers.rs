@@ -4,7 +4,7 @@ use candle_core::{Result, Tensor};
 use ohun_neural::train::ops::{self, Mask, Packed, RowPer};
 use ohun_neural::train::{Device, Graph};
 
-use super::loader::Holding;
+use super::weight_mode::Holding;
 use crate::checkpoint::Lora;
 
 /// The pass that dropout is drawn from. There is none outside training.

@@ -7,39 +7,14 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use candle_core::{Tensor, Var};
 use fastrand::Rng;
 use ohun::train::{Device, hash_texts};
-use ohun_neural::train::ops::Precision;
 
 use super::layers::{Dense, Norm};
-use crate::checkpoint::{FACTORS, Lora, Source, Stored, Tensors};
+use super::weight_mode::Holding;
+use crate::checkpoint::{FACTORS, Source, Stored, Tensors};
 use crate::error::{Error, Result};
 
 /// The standard deviation of a new matrix, as in BERT.
 const SPREAD: f32 = 0.02;
-
-/// How a network holds its weights.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Holding {
-    Frozen(Precision),
-    Trained,
-    /// Frozen, under an adapter that is trained.
-    Adapted(Lora, Precision),
-}
-
-impl Holding {
-    pub const FLOAT: Self = Self::Frozen(Precision::Float);
-
-    /// Refuses a device that is missing, or that cannot hold weights in this way.
-    pub fn check(self, device: Device) -> Result<()> {
-        device.check()?;
-        match self {
-            Self::Adapted(_, Precision::Int8) => Err(Error::setting("int8 is for inference alone")),
-            Self::Frozen(Precision::Int8) if device != Device::Cpu => {
-                Err(Error::setting("int8 runs on the CPU; a GPU computes in bf16"))
-            }
-            _ => Ok(()),
-        }
-    }
-}
 
 /// How a tensor that the checkpoint lacks begins.
 #[derive(Clone, Copy)]

@@ -8,7 +8,8 @@ use ohun_neural::train::ops::dropout;
 
 use super::encoder::Encoder;
 use super::layers::{Dense, Noise};
-use super::loader::{Holding, Loader};
+use super::loader::Loader;
+use super::weight_mode::Holding;
 use super::windows::Window;
 use super::words::WordTable;
 use crate::error::Result;

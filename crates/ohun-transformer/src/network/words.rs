@@ -6,7 +6,8 @@ use candle_core::{Device, Tensor};
 use ohun_neural::train::ops::gather;
 use ohun_neural::train::values;
 
-use super::loader::{Holding, Loader};
+use super::loader::Loader;
+use super::weight_mode::Holding;
 use crate::checkpoint::{Config, Stored};
 use crate::error::Result;
 

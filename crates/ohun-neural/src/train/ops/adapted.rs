@@ -3,7 +3,7 @@
 use candle_core::{Result, Tensor};
 use rten_gemm::GemmInputB::Unpacked;
 
-use super::dropout::Mask;
+use super::dropout_mask::Mask;
 use super::fused::{Fused, Node, Output, View};
 use super::packed::Packed;
 use super::product::{add_product, affine, matrix, product};

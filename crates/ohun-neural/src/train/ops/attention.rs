@@ -9,64 +9,12 @@ use rten_simd::SimdOp;
 use rten_tensor::Matrix;
 use rten_vecmath::Softmax;
 
-use super::dropout::Mask;
+use super::attention_config::{Pattern, Sequences};
+use super::dropout_mask::Mask;
 use super::fused::{Fused, Node, Output, View, can_fuse};
 use super::product::{affine, matrix, product};
 use super::stock;
 use crate::kernels::{add_scaled, dot, vectorized};
-
-/// Where each sequence of a batch is, in a matrix that holds one after another.
-#[derive(Clone, Debug)]
-pub struct Sequences(pub(super) Vec<Range<usize>>);
-
-impl Sequences {
-    /// Sequences of these lengths.
-    pub fn new(lengths: impl IntoIterator<Item = usize>) -> Self {
-        let mut end = 0;
-        let next = |length| {
-            end += length;
-            end - length..end
-        };
-        Self(lengths.into_iter().map(next).collect())
-    }
-
-    /// The rows of each sequence.
-    pub fn iter(&self) -> impl Iterator<Item = Range<usize>> {
-        self.0.iter().cloned()
-    }
-}
-
-/// How queries are matched with keys. If keys are narrower than queries, neighbouring heads share
-/// them.
-#[derive(Clone, Copy, Debug)]
-pub struct Pattern {
-    /// The heads of the queries.
-    pub heads: usize,
-    /// What the product of a query and a key is multiplied by.
-    pub scale: f32,
-    /// Whether a query sees no key after its own. A sequence's queries are then its last tokens.
-    pub is_causal: bool,
-}
-
-impl Pattern {
-    /// The usual pattern of an encoder, for `heads` that are each `width` wide.
-    pub fn new(heads: usize, width: usize) -> Self {
-        Self { heads, scale: (width as f32).sqrt().recip(), is_causal: false }
-    }
-}
-
-/// What each head adds to a score for the distance from the query to the key. A head's numbers run
-/// from the furthest back to the furthest ahead, and those two also serve for any beyond.
-#[derive(Clone, Debug)]
-pub struct Distances(pub Vec<Vec<f32>>);
-
-impl Distances {
-    #[inline(always)]
-    pub(super) fn between(&self, head: usize, query: usize, key: usize) -> f32 {
-        let row = &self.0[head];
-        row[(key + row.len() / 2).saturating_sub(query).min(row.len() - 1)]
-    }
-}
 
 /// For each query, a mean of its sequence's values, weighted by how well their keys match it.
 ///

@@ -7,7 +7,7 @@ use candle_core::{
     Tensor, bail,
 };
 
-use crate::train::in_place::span;
+use crate::train::tensor_data::span;
 
 /// A row-major matrix.
 #[derive(Clone, Copy)]

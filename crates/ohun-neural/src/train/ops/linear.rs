@@ -8,15 +8,7 @@ use super::fused::{Fused, Node, Output, View, can_fuse};
 use super::product::{affine, matrix, product, transposed_product};
 use super::rows::column_sums;
 use super::stock;
-
-/// What each row of a layer's weights belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RowPer {
-    /// The matrix is `inputs × outputs`.
-    Input,
-    /// The matrix is `outputs × inputs`, as PyTorch stores it.
-    Output,
-}
+use super::weight_layout::RowPer;
 
 /// `x` times `weights`, with the one row of `bias` added to each row.
 pub fn linear(x: &Tensor, weights: &Tensor, bias: Option<&Tensor>, rows: RowPer) -> Result<Tensor> {

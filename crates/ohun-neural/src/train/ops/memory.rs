@@ -5,12 +5,12 @@ use rayon::prelude::*;
 use rten_simd::SimdOp;
 use rten_vecmath::Softmax;
 
-use super::attention::{Distances, Pattern, Sequences};
-use super::dropout::Mask;
+use super::attention_config::{Distances, Pattern, Sequences};
+use super::dropout_mask::Mask;
 use super::fused::can_fuse;
 use super::stock;
 use crate::kernels::vectorized;
-use crate::train::in_place::read;
+use crate::train::tensor_data::read;
 
 /// The sums that are in registers at once.
 const RUN: usize = 64;

@@ -6,9 +6,11 @@
 
 mod adapted;
 mod attention;
+mod attention_config;
 mod choice;
 mod crf;
 mod dropout;
+mod dropout_mask;
 mod fused;
 mod gated;
 mod gelu;
@@ -24,17 +26,21 @@ mod rows;
 mod stock;
 #[cfg(test)]
 mod tests;
+mod weight_layout;
 
-pub use attention::{Distances, Pattern, Sequences, attention};
+pub use attention::attention;
+pub use attention_config::{Distances, Pattern, Sequences};
 pub use choice::{Choice, cross_entropy, dot, row_cross_entropy};
 pub use crf::crf_loss;
-pub use dropout::{Mask, dropout, residual};
+pub use dropout::{dropout, residual};
+pub use dropout_mask::Mask;
 pub use gated::Gate;
 pub use gelu::gelu;
-pub use linear::{RowPer, linear};
+pub use linear::linear;
 pub use lstm::lstm;
 pub use memory::{Memory, recall};
 pub use norm::{layer_norm, rms_norm};
 pub use packed::{Packed, Precision};
 pub use rotary::rotate;
 pub use rows::gather;
+pub use weight_layout::RowPer;

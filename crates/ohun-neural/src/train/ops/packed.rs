@@ -11,8 +11,7 @@ use super::halves::Halves;
 use super::product::{Gemm, affine, matrix};
 use crate::int8::{Int8Linear, Quantized};
 use crate::kernels::add_scaled;
-use crate::train::in_place::read;
-use crate::train::values;
+use crate::train::tensor_data::{read, values};
 
 /// How frozen weights are held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use candle_core::{D, DType, Result, Tensor};
 
-use super::attention::{Distances, Pattern, Sequences};
-use super::dropout::Mask;
-use super::linear::RowPer;
+use super::attention_config::{Distances, Pattern, Sequences};
+use super::dropout_mask::Mask;
 use super::rows::gather;
+use super::weight_layout::RowPer;
 use crate::kernels::GATES;
 
 pub(super) fn linear(

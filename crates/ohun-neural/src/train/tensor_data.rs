@@ -1,9 +1,11 @@
-//! The numbers of a tensor on the CPU, where they lie.
+//! Reads and writes a tensor's elements. On the CPU this can be done in place.
 
 use std::cell::Cell;
 use std::ops::Range;
 
-use candle_core::{CpuStorage, Error, InplaceOp1, Layout, Result, Storage, Tensor, bail};
+use candle_core::{
+    CpuStorage, DType, Error, InplaceOp1, Layout, Result, Storage, Tensor, Var, bail,
+};
 
 /// Lets `read` see the numbers of `tensor`.
 pub(super) fn read<T>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> T) -> Result<T> {
@@ -35,4 +37,13 @@ pub(super) fn span(layout: &Layout) -> Result<Range<usize>> {
     let (start, end) =
         layout.contiguous_offsets().ok_or(Error::RequiresContiguous { op: "fused" })?;
     Ok(start..end)
+}
+
+pub(super) fn assign(var: &Var, values: Vec<f32>) -> Result<()> {
+    var.set(&Tensor::from_vec(values, var.shape(), var.device())?.to_dtype(var.dtype())?)
+}
+
+/// The numbers of a tensor of any type, on any device.
+pub fn values(tensor: &Tensor) -> Result<Vec<f32>> {
+    tensor.detach().flatten_all()?.to_dtype(DType::F32)?.to_vec1()
 }
