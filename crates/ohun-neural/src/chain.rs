@@ -66,7 +66,8 @@ impl Chain<'_> {
         let rows = self.transitions.chunks_exact(self.width).flat_map(|row| &row[..labels]);
         let transitions: Vec<f64> = rows.map(|score| score.exp().into()).collect();
         let length = self.emissions.len() / self.width * labels;
-        let (mut emissions, mut forward) = (Vec::with_capacity(length), vec![0.0; length]);
+        let mut emissions = Vec::with_capacity(length);
+        let mut forward = vec![0.0; length];
 
         let mut log_total = 0.0;
         for (at, scores) in (0..).step_by(labels).zip(self.emissions.chunks_exact(self.width)) {

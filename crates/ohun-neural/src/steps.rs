@@ -24,7 +24,9 @@ impl Steps {
         let mut sequences: Vec<Range<u32>> = lengths.into_iter().map(&mut next_sequence).collect();
         sequences.sort_by_key(|sequence| Reverse(sequence.len()));
 
-        let (mut forwards, mut backwards, mut spans) = (Vec::new(), Vec::new(), Vec::new());
+        let mut forwards = Vec::new();
+        let mut backwards = Vec::new();
+        let mut spans = Vec::new();
         for step in 0..sequences.first().map_or(0, |longest| longest.end - longest.start) {
             let first = forwards.len();
             for sequence in sequences.iter().take_while(|rows| rows.start + step < rows.end) {

@@ -15,7 +15,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [_, head, name] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("usage: logits tagger|masked-lm|restorer MODEL".into());
     };
-    let (source, text) = (Source::new(name), io::read_to_string(io::stdin())?);
+    let source = Source::new(name);
+    let text = io::read_to_string(io::stdin())?;
     let sentences: Vec<Vec<_>> = text.lines().map(|line| line.split(' ').collect()).collect();
     let readings = match head.as_str() {
         "masked-lm" => read_masked_lm(&source, &sentences)?,

@@ -59,6 +59,7 @@ pub(crate) struct Manifest {
 pub(crate) struct Head {
     pub task: Task,
     pub labels: Vec<String>,
+    #[serde(rename = "cutting")]
     pub cutting: Cutting,
 }
 
@@ -127,7 +128,8 @@ fn encoder_folder(index: usize) -> String {
 
 impl Model {
     pub fn open(source: &Source) -> Result<Self> {
-        let (files, source) = (Files::open(source)?, source.clone());
+        let files = Files::open(source)?;
+        let source = source.clone();
         match Manifest::read(&files)? {
             Some(manifest) if manifest.is_joint() => {
                 let open = |index| Checkpoint::open(&files.inside(&encoder_folder(index)));
@@ -204,7 +206,8 @@ fn all_tensors(
     loader: &Loader<'_>,
     words: &WordTable,
 ) -> Result<BTreeMap<String, Tensor>> {
-    let (mut learnt, mut frozen) = (loader.learnt()?, checkpoint.tensors.clone());
+    let mut learnt = loader.learnt()?;
+    let mut frozen = checkpoint.tensors.clone();
     match loader.holding {
         Holding::Adapted(lora, _) => {
             let factors =
@@ -213,7 +216,9 @@ fn all_tensors(
                 .merge(&mut frozen)
                 .map_err(Error::loading(&checkpoint.source, Adapter::MISMATCH))?;
         }
-        Holding::Trained => learnt.extend([(WordTable::name(&checkpoint.config), words.whole()?)]),
+        Holding::Trained => {
+            learnt.insert(WordTable::name(&checkpoint.config), words.whole()?);
+        }
         Holding::Frozen(_) => {}
     }
     for name in loader.frozen() {

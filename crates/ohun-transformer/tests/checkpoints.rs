@@ -100,7 +100,8 @@ fn encoding_does_not_matter_unless_asked_to() {
 
 #[test]
 fn every_token_gets_a_tag_whatever_its_batch() {
-    let (mut rng, long) = (fastrand::Rng::with_seed(1), "Adé.".repeat(90));
+    let mut rng = fastrand::Rng::with_seed(1);
+    let long = "Adé.".repeat(90);
     let tokens = ["Ó", "\u{200b}", "\u{301}", "", "[SEP]", "</s>", "😀", "Èkó", "àti", &long];
     let sentence = |length: usize| {
         let mut sentence = Sentence::default();
@@ -124,13 +125,15 @@ fn every_token_gets_a_tag_whatever_its_batch() {
 #[test]
 fn a_token_that_spells_a_special_one_stays_text() {
     let ids = open("bert", Options::default()).read(&["[SEP]", "[CLS]"]).unwrap().ids;
-    let (frame, text) = ([ids[0], ids[ids.len() - 1]], &ids[1..ids.len() - 1]);
+    let frame = [ids[0], ids[ids.len() - 1]];
+    let text = &ids[1..ids.len() - 1];
     assert!(text.iter().all(|id| !frame.contains(id)), "{ids:?}");
 }
 
 #[test]
 fn an_adapter_without_its_head_is_refused() {
-    let (folder, file) = (tempfile::tempdir().unwrap(), "adapter_model.safetensors");
+    let folder = tempfile::tempdir().unwrap();
+    let file = "adapter_model.safetensors";
     fs::copy(
         "tests/fixtures/adapter/adapter_config.json",
         folder.path().join("adapter_config.json"),
@@ -147,7 +150,8 @@ fn an_adapter_without_its_head_is_refused() {
 
 #[test]
 fn weights_may_be_in_16_bits() {
-    let (folder, exact) = (tempfile::tempdir().unwrap(), open("xlm-roberta", Options::default()));
+    let folder = tempfile::tempdir().unwrap();
+    let exact = open("xlm-roberta", Options::default());
     for file in ["config.json", "sentencepiece.bpe.model"] {
         fs::copy(format!("tests/fixtures/xlm-roberta/{file}"), folder.path().join(file)).unwrap();
     }

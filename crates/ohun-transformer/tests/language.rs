@@ -75,8 +75,8 @@ fn ids_and_logits_are_those_of_pytorch() {
                 expected["logits"].as_array().unwrap().iter().map(|x| x.as_f64().unwrap() as f32);
             assert_eq!(reading.logits.iter().step_by(23).len(), theirs.len(), "{name}");
             let gaps = reading.logits.iter().step_by(23).zip(theirs).map(|(a, b)| (a - b).abs());
-            let (widest, mean) =
-                (gaps.clone().fold(0.0, f32::max), gaps.clone().sum::<f32>() / gaps.len() as f32);
+            let widest = gaps.clone().fold(0.0, f32::max);
+            let mean = gaps.clone().sum::<f32>() / gaps.len() as f32;
             let gap = if tolerance < 1e-3 { widest } else { mean };
             assert!(gap < tolerance, "{name} on {device:?} in {precision:?}: {gap}");
         }
@@ -123,7 +123,8 @@ fn random_models_change_nothing_but_marks() {
 
 #[test]
 fn arabic_is_steered_too_even_where_the_vocabulary_lacks_it() {
-    let (arabic, text) = (Orthography::builtin("ara").unwrap(), "سأل الولد عن 3 كتب USB");
+    let arabic = Orthography::builtin("ara").unwrap();
+    let text = "سأل الولد عن 3 كتب USB";
     for name in ["qwen2", "mt5"] {
         let source = Source::new(format!("{FIXTURES}/{name}"));
         let model = LanguageModel::open(&source, &arabic, asking()).unwrap();
@@ -196,7 +197,8 @@ fn a_tuned_model_writes_its_lesson_with_or_without_a_template() {
         (Path::new(FIXTURES).join("qwen2"), Device::Cpu),
         (plain.path().to_owned(), Device::Rehearsal),
     ] {
-        let (folder, training) = (tempfile::tempdir().unwrap(), vec!["ọkọ̀ mi".to_owned(); 2]);
+        let folder = tempfile::tempdir().unwrap();
+        let training = vec!["ọkọ̀ mi".to_owned(); 2];
         let lessons = Lessons {
             training,
             dev: vec![],
@@ -210,8 +212,8 @@ fn a_tuned_model_writes_its_lesson_with_or_without_a_template() {
             device,
             ..Settings::for_language_model()
         };
-        let (output, adapter) =
-            (Output::new(folder.path().join("out")), (Lora::for_language_model(), None));
+        let output = Output::new(folder.path().join("out"));
+        let adapter = (Lora::for_language_model(), None);
         tune_restorer(lessons, &Source::new(base), adapter, settings, &output, &mut |_| ())
             .unwrap();
 

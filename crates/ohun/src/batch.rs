@@ -15,10 +15,11 @@ pub(crate) fn blocks(texts: &[impl AsRef<str>]) -> impl Iterator<Item = (Vec<usi
     let mut cut = cut.flat_map(|(owner, blocks)| blocks.map(move |windows| (owner, windows)));
     std::iter::from_fn(move || {
         crate::stop::heed();
-        let (mut owners, mut block, mut held) = (Vec::new(), Vec::new(), 0);
-        while held < BLOCK_TOKENS
-            && let Some((owner, windows)) = cut.next()
-        {
+        let mut owners = Vec::new();
+        let mut block = Vec::new();
+        let mut held = 0;
+        while held < BLOCK_TOKENS {
+            let Some((owner, windows)) = cut.next() else { break };
             held += windows.iter().map(|window| 1 + window.tokens.len()).sum::<usize>();
             block.extend(windows);
             owners.resize(block.len(), owner);
@@ -41,10 +42,14 @@ pub fn batches_of<T: Sync>(
     items: &[T],
     size: impl Fn(&T) -> usize,
 ) -> impl IndexedParallelIterator<Item = &[T]> {
-    let mut held = 0;
+    let mut total = 0;
     let is_full = |item: &T| {
-        held += size(item);
-        held >= full && std::mem::take(&mut held) > 0
+        total += size(item);
+        let is_full = total >= full.max(1);
+        if is_full {
+            total = 0;
+        }
+        is_full
     };
     items.split_inclusive(is_full).collect::<Vec<_>>().into_par_iter().with_max_len(1)
 }

@@ -46,8 +46,8 @@ impl Stop {
 
 /// Abandons this thread's work if a [`Stop`] that guards it has asked for that.
 pub fn heed() {
-    if CURRENT.with_borrow(|stop| stop.as_ref().is_some_and(|stop| stop.0.load(Ordering::Relaxed)))
-    {
+    let is_requested = |stop: &Stop| stop.0.load(Ordering::Relaxed);
+    if CURRENT.with_borrow(|stop| stop.as_ref().is_some_and(is_requested)) {
         resume_unwind(Box::new(Stopped));
     }
 }

@@ -46,11 +46,14 @@ impl Table {
         for bucket in buckets {
             let fits = |&pilot: &u16| {
                 places.clear();
-                bucket.iter().map(|&(key, _)| slot(key, pilot, slots.len())).all(|place| {
-                    let is_free = slots[place] == 0 && !places.contains(&place);
+                for &(key, _) in bucket {
+                    let place = slot(key, pilot, slots.len());
+                    if slots[place] != 0 || places.contains(&place) {
+                        return false;
+                    }
                     places.push(place);
-                    is_free
-                })
+                }
+                true
             };
             let pilot = (0..=u16::MAX).find(fits).expect("with 3% of slots spare, some pilot fits");
             pilots[bucket_of(&bucket[0])] = pilot;

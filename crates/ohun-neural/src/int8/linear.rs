@@ -36,7 +36,8 @@ impl Quantized {
     }
 
     fn within(range: f32, values: &[f32], width: usize) -> Self {
-        let (mut bytes, mut scales) = (vec![0; values.len()], vec![0.0; values.len() / width]);
+        let mut bytes = vec![0; values.len()];
+        let mut scales = vec![0.0; values.len() / width];
         let rows = values.chunks_exact(width).zip(bytes.chunks_exact_mut(width));
         vectorized(
             #[inline(always)]

@@ -15,14 +15,17 @@ pub(super) fn bilstm(
     rows: &[u32],
     steps: &Steps,
 ) -> Matrix {
-    let (hidden, wide) = (recurrent[0].inputs(), recurrent[0].outputs());
+    let hidden = recurrent[0].inputs();
+    let wide = recurrent[0].outputs();
     let mut out = Matrix::zeros(rows.len(), 2 * hidden);
     let x = Quantized::new(&x.values, x.width);
     let mut gates = vec![0.0; wide];
-    let (mut input_buffer, mut state_buffer) = (Vec::new(), Vec::new());
+    let mut input_buffer = Vec::new();
+    let mut state_buffer = Vec::new();
 
     for (side, order) in steps.order.iter().enumerate() {
-        let (input, recurrent) = (input[side], recurrent[side]);
+        let input = input[side];
+        let recurrent = recurrent[side];
         let from_input = input.multiply(&x.bytes, &mut input_buffer);
         let mut states = vec![ZERO; steps.width() * hidden];
         let mut cells = vec![0.0; steps.width() * hidden];

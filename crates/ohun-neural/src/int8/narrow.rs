@@ -93,7 +93,8 @@ fn multiply_row(groups: &[[u8; GROUP]], blocks: &[Block], products: &mut Vec<i32
 mod tests {
     #[test]
     fn products_are_exact_at_the_ends_of_the_range() {
-        let (inputs, outputs) = (12, 32);
+        let inputs = 12;
+        let outputs = 32;
         let weights: Vec<i8> =
             (0..inputs * outputs).map(|n| [63, -63, 63, 5, -20][n % 5]).collect();
         let bytes: Vec<u8> =
@@ -104,8 +105,8 @@ mod tests {
         let mut products = Vec::new();
         narrow.multiply(&bytes, &mut products);
         let product = |at: usize| -> i32 {
-            let (row, column) =
-                (&bytes[at / outputs * inputs..][..inputs], &weights[at % outputs..]);
+            let row = &bytes[at / outputs * inputs..][..inputs];
+            let column = &weights[at % outputs..];
             row.iter()
                 .zip(column.iter().step_by(outputs))
                 .map(|(&x, &w)| i32::from(x) * i32::from(w))

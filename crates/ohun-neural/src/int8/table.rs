@@ -77,11 +77,12 @@ impl QuantizedTable {
             let bits = archive
                 .array::<u32>(&format!("{name}.stored"), |bits| bits.len() == rows.div_ceil(32))?;
             rows = 0;
-            let count = |bits: u32| {
-                rows += bits.count_ones() as usize;
-                (bits, rows as u32 - bits.count_ones())
-            };
-            stored = Some(bits.iter().map(count).collect());
+            let mut ranks = Vec::with_capacity(bits.len());
+            for word in bits.iter() {
+                ranks.push((word, rows as u32));
+                rows += word.count_ones() as usize;
+            }
+            stored = Some(ranks);
         }
         let rows = archive.array(name, |bytes| bytes.len() == rows * precision.row_bytes(width))?;
         Ok(Self { rows, stored, width, precision })
@@ -105,7 +106,8 @@ impl QuantizedTable {
     #[inline(always)]
     fn add_row(&self, mut index: u32, sum: &mut [f32]) {
         if let Some(stored) = &self.stored {
-            let ((bits, before), own) = (stored[index as usize / 32], 1 << (index % 32));
+            let (bits, before) = stored[index as usize / 32];
+            let own = 1 << (index % 32);
             if bits & own == 0 {
                 return;
             }
@@ -113,7 +115,8 @@ impl QuantizedTable {
         }
         let bytes = row(self.rows.as_bytes(), self.precision.row_bytes(self.width), index);
         let (scale, levels) = bytes.split_at(SCALE_BYTES);
-        let (scale, middle) = (f32::read(scale), self.precision.middle());
+        let scale = f32::read(scale);
+        let middle = self.precision.middle();
         let value = |level: u8| (f32::from(level) - middle) * scale;
         match self.precision {
             Precision::Byte => sum.iter_mut().zip(levels).for_each(|(x, &byte)| *x += value(byte)),

@@ -38,7 +38,7 @@ pub(super) struct Place {
     /// The best dev score so far, as bits, which JSON cannot round.
     pub best_score: Option<u64>,
     /// The epochs since that score.
-    #[serde(default)]
+    #[serde(default, rename = "fruitless")]
     pub fruitless: usize,
 }
 

@@ -55,7 +55,8 @@ impl Device {
         const SIDE: usize = 768;
         let square =
             self.activations(&Tensor::ones((SIDE, SIDE), DType::F32, &candle_core::Device::Cpu)?)?;
-        let (start, mut quickest) = (Instant::now(), Duration::MAX);
+        let start = Instant::now();
+        let mut quickest = Duration::MAX;
         while start.elapsed() < Duration::from_millis(200) {
             let round = Instant::now();
             linear(&square, &square, None, RowPer::Input)?.device().synchronize()?;

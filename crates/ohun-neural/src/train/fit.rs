@@ -154,7 +154,9 @@ pub fn shards<T>(
     rng: &mut Rng,
 ) -> Vec<Vec<T>> {
     rng.shuffle(&mut examples);
-    let (mut shards, mut shard, mut held) = (Vec::new(), Vec::new(), 0);
+    let mut shards = Vec::new();
+    let mut shard = Vec::new();
+    let mut held = 0;
     for example in examples {
         held += size(&example);
         shard.push(example);
@@ -183,7 +185,8 @@ fn gradients<T: Task>(
         let Some(loss) = task.loss(&graph, shard, &mut rng)? else { return Ok(None) };
         Ok(Some((values(&loss)?[0], graph.backward(&loss)?)))
     };
-    let (mut total, mut sum) = (0.0, None::<Gradients>);
+    let mut total = 0.0;
+    let mut sum = None::<Gradients>;
     for shards in shards.chunks(at_once) {
         let passes: Vec<_> = shards.par_iter().map(pass).collect::<candle_core::Result<_>>()?;
         for (loss, gradients) in passes.into_iter().flatten() {

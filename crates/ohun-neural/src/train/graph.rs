@@ -61,8 +61,9 @@ impl<'a> Graph<'a> {
         let mut rows = Vec::new();
         for lookup in self.lookups.into_inner() {
             let width = self.weights.blueprint.tables[lookup.table.0].width;
-            let sums = store.get(&lookup.sums).map(values).transpose()?;
-            rows.extend(sums.map(|sums| lookup.spread(&sums, width)));
+            if let Some(gradient) = store.get(&lookup.sums) {
+                rows.push(lookup.spread(&values(gradient)?, width));
+            }
         }
         let vars = self.weights.vars().map(|var| store.get(var).map(Tensor::detach)).collect();
         Ok(Gradients { vars, rows })

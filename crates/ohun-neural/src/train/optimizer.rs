@@ -73,7 +73,8 @@ impl Optimizer {
 
         let is_fused = weights.device == Device::Cpu;
         let length = length(gradients.vars.iter().flatten().collect(), is_fused)?;
-        let (rate, steps) = (share * schedule.learning_rate, step.min(1 << 20) as i32);
+        let rate = share * schedule.learning_rate;
+        let steps = step.min(1 << 20) as i32;
         let unbiased = (1.0 - f64::from(schedule.square_decay).powi(steps)).sqrt() as f32;
         let update = Update {
             clip: schedule.longest_gradient / length.max(schedule.longest_gradient),

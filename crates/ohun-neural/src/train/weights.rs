@@ -63,7 +63,8 @@ impl Weights {
         };
         let mut linears = Vec::new();
         for shape in &blueprint.linears {
-            let (inputs, outputs) = (shape.inputs, shape.outputs);
+            let inputs = shape.inputs;
+            let outputs = shape.outputs;
             let weights = uniform(inputs * outputs, (inputs as f32).sqrt().recip());
             let bias = || Var::from_vec(vec![0.0f32; outputs], (1, outputs), &Cpu);
             linears.push(LinearVars {
@@ -75,7 +76,8 @@ impl Weights {
             TableKind::Dense => uniform(table.rows * table.width, TABLE_SPREAD),
             TableKind::Sparse(_) | TableKind::Frozen => vec![0.0; table.rows * table.width],
         });
-        let (blueprint, tables) = (blueprint.clone(), tables.collect());
+        let blueprint = blueprint.clone();
+        let tables = tables.collect();
         Ok(Self { blueprint, linears, tables, others: Vec::new(), device: Device::Cpu })
     }
 

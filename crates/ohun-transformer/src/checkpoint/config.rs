@@ -86,7 +86,10 @@ impl Config {
         };
         let shape = Shape::deserialize(&json).map_err(|fault| format!("config.json: {fault}"))?;
         let config = Self { family, shape, json };
-        config.fault().map_or(Ok(config), |fault| Err(format!("config.json: {fault}")))
+        match config.fault() {
+            Some(fault) => Err(format!("config.json: {fault}")),
+            None => Ok(config),
+        }
     }
 
     fn fault(&self) -> Option<&'static str> {

@@ -48,7 +48,8 @@ impl Checkpoint {
             Some(tokenizer) => tokenizer,
             None => Tokenizer::open(base)?.ok_or_else(|| base.lacks(Tokenizer::FILES))?,
         };
-        let (words, rows) = (tokenizer.len(), config.shape.vocab_size);
+        let words = tokenizer.len();
+        let rows = config.shape.vocab_size;
         if words > rows {
             let fault = format!("its tokenizer has {words} entries, and its model only {rows}");
             return Err(files.fault(fault));

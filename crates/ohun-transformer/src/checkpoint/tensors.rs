@@ -106,9 +106,11 @@ fn modern(name: &str) -> String {
 }
 
 fn read_safetensors(path: &Path) -> candle_core::Result<Vec<(String, Stored)>> {
-    let (mut file, mut length) = (File::open(path)?, [0; 8]);
+    let mut file = File::open(path)?;
+    let mut length = [0; 8];
     file.read_exact(&mut length)?;
-    let (length, mut header) = (u64::from_le_bytes(length).min(LONGEST_HEADER), Vec::new());
+    let length = u64::from_le_bytes(length).min(LONGEST_HEADER);
+    let mut header = Vec::new();
     (&mut file).take(length).read_to_end(&mut header)?;
     let metadata: Metadata = serde_json::from_slice(&header).map_err(io::Error::from)?;
     if file.metadata()?.len().checked_sub(8 + length) != Some(metadata.data_len() as u64) {
@@ -116,7 +118,8 @@ fn read_safetensors(path: &Path) -> candle_core::Result<Vec<(String, Stored)>> {
     }
     let file = Arc::new(Mutex::new(file));
     let stored = metadata.tensors().into_iter().filter_map(|(name, info)| {
-        let (start, shape) = (8 + length + info.data_offsets.0 as u64, info.shape.clone());
+        let start = 8 + length + info.data_offsets.0 as u64;
+        let shape = info.shape.clone();
         let precision = DType::try_from(info.dtype).ok().filter(|dtype| FLOATS.contains(dtype))?;
         Some((name, Stored::InFile { file: file.clone(), start, precision, shape }))
     });

@@ -112,7 +112,8 @@ impl Block {
             ["layer_norm", part]
                 .map(|part| format!("{}.block.{index}.layer.{place}.{part}", side.name()))
         };
-        let (layers, is_decoder) = (&["q", "k", "v", "o"], side == Side::Decoder);
+        let layers = &["q", "k", "v", "o"];
+        let is_decoder = side == Side::Decoder;
         Ok(Self {
             own: attention(names(0, "SelfAttention"), layers)?,
             cross: is_decoder
@@ -153,7 +154,8 @@ impl Projections {
         if self.layers.len() == self.widths.len() {
             return self.layers.iter().map(|layer| layer.apply(x, noise)).collect();
         }
-        let (all, mut end) = (self.layers[0].apply(x, noise)?, 0);
+        let all = self.layers[0].apply(x, noise)?;
+        let mut end = 0;
         let part = |&width: &usize| {
             end += width;
             all.narrow(1, end - width, width)?.contiguous()

@@ -29,7 +29,8 @@ struct Place {
 /// The ways to write one letter with at least the marks that it has. Models differ in how they
 /// have learnt to encode a letter, so each form comes in several encodings.
 fn ways(orthography: &Orthography, letter: &str) -> Vec<String> {
-    let (mut ways, mut typed) = (vec![letter.to_owned()], Vec::new());
+    let mut ways = vec![letter.to_owned()];
+    let mut typed = Vec::new();
     orthography.spell(letter, &mut typed);
     for form in typed.into_iter().flat_map(|typed| orthography.completions(typed)) {
         let mut written = String::new();
@@ -53,7 +54,8 @@ impl Constraint {
     pub fn new(orthography: &Orthography, Draft { text, open }: &Draft) -> Self {
         let fixed = |text: &str| Vec::from_iter(text.chars().map(|c| vec![c.to_string()]));
         // SentencePiece starts a text with a space.
-        let (mut letters, mut done) = (vec![vec![" ".to_owned()]], 0);
+        let mut letters = vec![vec![" ".to_owned()]];
+        let mut done = 0;
         for word in open {
             letters.extend(fixed(&text[done..word.start]));
             letters.extend(clusters(&text[word.clone()]).map(|letter| ways(orthography, letter)));

@@ -65,7 +65,8 @@ impl Dialogue {
             None => Manner::Continuation,
         };
         let unknown = vocabulary.special(named_token(&settings, "unk_token").unwrap_or("<unk>"));
-        let (rows, source) = (layout.vocabulary, own.source.clone());
+        let rows = layout.vocabulary;
+        let source = own.source.clone();
         Self { vocabulary, prompt, stops, unknown, opening: Vec::new(), manner, rows, source }
             .rehearse()
     }
@@ -109,8 +110,8 @@ impl Dialogue {
 
     /// A question with its answer and the token that ends it, and where the answer starts.
     pub fn exchange(&self, text: &str, answer: &str) -> Result<(Vec<u32>, usize)> {
-        let (question, mut ids) =
-            (self.question(text)?, self.cut(&self.messages(text, Some(answer)))?);
+        let question = self.question(text)?;
+        let mut ids = self.cut(&self.messages(text, Some(answer)))?;
         let start = if self.has_encoder() {
             ids = [&question[..], &self.vocabulary.cut(answer, false)].concat();
             question.len()

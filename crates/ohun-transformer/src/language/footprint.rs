@@ -36,8 +36,9 @@ pub(super) fn check(
 fn bytes(layout: &Layout, holding: Holding, device: Device, batch: usize) -> f64 {
     let [width, inner, vocabulary] =
         [layout.width, layout.inner, layout.vocabulary].map(|n| n as f64);
-    let (keys, decoder, head) =
-        (layout.projections()[1] as f64, layout.layers[1] as f64, vocabulary * width);
+    let keys = layout.projections()[1] as f64;
+    let decoder = layout.layers[1] as f64;
+    let head = vocabulary * width;
     let (precision, copies, of_a_token) = match holding {
         Holding::Frozen(precision) => (precision, 1.0, decoder * 2.0 * keys),
         // Gradients need the weights both ways round, and all that each layer has computed.

@@ -40,14 +40,13 @@ impl LanguageModel {
         &self,
         asked: impl Iterator<Item = (&'a str, Answer)>,
     ) -> Result<Vec<Reply>> {
-        let (mut asked, mut turns, mut replies) =
-            (asked.enumerate(), Vec::<Turn>::new(), Vec::new());
+        let mut asked = asked.enumerate();
+        let mut turns = Vec::<Turn>::new();
+        let mut replies = Vec::new();
         loop {
             let mut tokens = 0;
-            while turns.len() < self.batch_size
-                && tokens < STEP_TOKENS
-                && let Some((index, (text, answer))) = asked.next()
-            {
+            while turns.len() < self.batch_size && tokens < STEP_TOKENS {
+                let Some((index, (text, answer))) = asked.next() else { break };
                 let (past, unread) = self.begin(self.dialogue.question(text)?)?;
                 tokens += unread.len();
                 let mut turn =
@@ -67,7 +66,9 @@ impl LanguageModel {
                     Answer::Free { ids, .. } => self.dialogue.vocabulary.text(&ids),
                     Answer::Steered(constraint) => constraint.into_text(),
                 };
-                replies.extend(ending.map(|ending| (index, Reply::new(text, ending))));
+                if let Some(ending) = ending {
+                    replies.push((index, Reply::new(text, ending)));
+                }
             }
             ohun::engine::heed_stop();
         }
@@ -120,7 +121,9 @@ impl Turn {
             _ if dialogue.stops.contains(&id) => self.ending = Some(Ending::Finished),
             Answer::Free { ids, limit } => {
                 ids.push(id);
-                self.ending = (ids.len() >= *limit).then_some(Ending::CutOff);
+                if ids.len() >= *limit {
+                    self.ending = Some(Ending::CutOff);
+                }
             }
             Answer::Steered(constraint) => {
                 constraint.write(dialogue.vocabulary.bytes(id));
@@ -136,8 +139,14 @@ impl Turn {
             self.options = constraint.allowed(vocabulary);
             self.options.retain(|id| !stops.contains(id));
             match (&self.options[..], constraint.is_whole()) {
-                ([], true) => return self.ending = Some(Ending::Finished),
-                (_, true) => return self.options.extend(stops),
+                ([], true) => {
+                    self.ending = Some(Ending::Finished);
+                    return;
+                }
+                (_, true) => {
+                    self.options.extend(stops);
+                    return;
+                }
                 ([], false) => {
                     constraint.skip();
                     self.unread.extend(unknown);

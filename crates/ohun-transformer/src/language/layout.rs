@@ -34,8 +34,10 @@ pub(crate) struct Layout {
     pub biases: [bool; 3],
     /// What is added to a norm's stored gain.
     pub gain_offset: f64,
-    /// What embeddings, and the input of the head, are multiplied by.
-    pub scales: [f64; 2],
+    /// What the input embeddings are multiplied by.
+    pub embedding_scale: f64,
+    /// What the input of the LM head is multiplied by.
+    pub logit_scale: f64,
     /// Whether the head may be the table of embeddings.
     pub is_tied: bool,
     pub is_in_bf16: bool,
@@ -101,8 +103,9 @@ impl Layout {
         if config.quantization_config.is_some() {
             return Err("its weights are quantised; name the model that they came from".to_owned());
         }
-        let (width, heads, depth) =
-            (config.hidden_size, config.num_attention_heads, config.num_hidden_layers);
+        let width = config.hidden_size;
+        let heads = config.num_attention_heads;
+        let depth = config.num_hidden_layers;
         let key_heads = config.num_key_value_heads.unwrap_or(heads);
         let head_width = config.head_dim.unwrap_or(width / heads.max(1));
         let layers =
@@ -152,8 +155,8 @@ impl Layout {
             is_fused: family == "phi3",
             biases: [has_biases || family == "qwen2", has_biases, config.mlp_bias.unwrap_or(false)],
             gain_offset: f64::from(is_gemma),
-            scales: [(is_gemma, 0.5), (shrinks, -0.5)]
-                .map(|(applies, power)| if applies { (width as f64).powf(power) } else { 1.0 }),
+            embedding_scale: if is_gemma { (width as f64).powf(0.5) } else { 1.0 },
+            logit_scale: if shrinks { (width as f64).powf(-0.5) } else { 1.0 },
             is_in_bf16: precision.is_some_and(|precision| precision == "bfloat16"),
             start: config.decoder_start_token_id.unwrap_or(0),
             width,

@@ -95,7 +95,8 @@ pub struct LanguageModel {
 impl LanguageModel {
     /// Loads a checkpoint, or a LoRA adapter with the checkpoint that it changes.
     pub fn open(source: &Source, orthography: &Orthography, options: Generation) -> Result<Self> {
-        let (stored, batch_size) = (Stored::open(source)?, options.batch_size.get().into());
+        let stored = Stored::open(source)?;
+        let batch_size = options.batch_size.get().into();
         let dialogue =
             stored.dialogue(orthography, options.instruction.as_deref(), &options.examples)?;
         check_room(source, &dialogue, stored.layout.context)?;
@@ -129,7 +130,8 @@ impl LanguageModel {
     /// token of the answer would be chosen.
     pub fn read(&self, text: &str, answer: &str) -> Result<Reading> {
         let (ids, start) = self.dialogue.exchange(text, answer)?;
-        let ((mut past, mut unread), mut logits) = (self.begin(ids[..start].to_vec())?, Vec::new());
+        let (mut past, mut unread) = self.begin(ids[..start].to_vec())?;
+        let mut logits = Vec::new();
         for &id in &ids[start..] {
             let state = self.network.extend(&mut [&mut past], &[&unread])?;
             logits.extend(values(&self.network.scores(&state)?)?);
@@ -205,10 +207,9 @@ impl Replier for LanguageModel {
         let mut replies = self.answer(asked.map(|(&text, _)| (text, free(text))))?.into_iter();
         let too_long =
             || Reply::new("", Ending::Failed("the text is longer than the context".to_owned()));
-        Ok(fitting
-            .iter()
-            .map(|fits| fits.then(|| replies.next()).flatten().unwrap_or_else(too_long))
-            .collect())
+        let reply =
+            |&fits: &bool| if fits { replies.next().unwrap_or_else(too_long) } else { too_long() };
+        Ok(fitting.iter().map(reply).collect())
     }
 
     fn is_steered(&self) -> bool {

@@ -23,7 +23,8 @@ pub(crate) struct Network {
     head: Stored,
     /// The head as a layer. Steered decoding reads only a few of its rows, and never makes it.
     whole_head: OnceLock<Dense>,
-    scales: [f64; 2],
+    embedding_scale: f64,
+    logit_scale: f64,
     holding: Holding,
     device: Device,
 }
@@ -44,7 +45,8 @@ impl Network {
             encoder: layout.has_encoder().then(|| stack(Side::Encoder)).transpose()?,
             decoder: stack(Side::Decoder)?,
             whole_head: OnceLock::new(),
-            scales: layout.scales,
+            embedding_scale: layout.embedding_scale,
+            logit_scale: layout.logit_scale,
             holding: loader.holding,
             device: loader.device,
             words,
@@ -80,13 +82,13 @@ impl Network {
 
     /// The score of every token, for each of `states`.
     pub fn scores(&self, states: &Tensor) -> candle_core::Result<Tensor> {
-        self.whole_head()?.apply(&(states * self.scales[1])?, Noise::default())
+        self.whole_head()?.apply(&(states * self.logit_scale)?, Noise::default())
     }
 
     /// The scores of a few tokens, for one state.
     pub fn scores_of(&self, state: &[f32], ids: &[u32]) -> candle_core::Result<Vec<f32>> {
         let score = |row: &[f32]| {
-            row.iter().zip(state).map(|(a, b)| a * b).sum::<f32>() * self.scales[1] as f32
+            row.iter().zip(state).map(|(a, b)| a * b).sum::<f32>() * self.logit_scale as f32
         };
         Ok(values(&self.head.rows(ids)?)?.chunks_exact(state.len()).map(score).collect())
     }
@@ -106,7 +108,8 @@ impl Network {
         context: Context<'_, '_>,
         wanted: &[u32],
     ) -> candle_core::Result<Tensor> {
-        let x = self.device.activations(&(self.words.rows(&ids.concat())? * self.scales[0])?)?;
+        let x =
+            self.device.activations(&(self.words.rows(&ids.concat())? * self.embedding_scale)?)?;
         stack.apply(x, &Sequences::new(ids.iter().map(|ids| ids.len())), context, wanted)
     }
 }

@@ -63,8 +63,8 @@ impl RopeConfig {
         let base = self.rope_theta.unwrap_or(10_000.0);
         let frequency = |at: usize| base.powf(at as f32 / turned as f32).recip();
         let mut frequencies: Vec<_> = (0..turned).step_by(2).map(frequency).collect();
-        let (original, mut stretch) =
-            (self.original_max_position_embeddings.unwrap_or(*context), 1.0);
+        let original = self.original_max_position_embeddings.unwrap_or(*context);
+        let mut stretch = 1.0;
         let factor = self.factor.unwrap_or(*context as f32 / original as f32);
         match self.rope_type.or(self.r#type).as_deref().unwrap_or("default") {
             "default" | "dynamic" => {}
@@ -84,7 +84,8 @@ impl RopeConfig {
                     factors.ok_or("short_factor must have a number for each frequency")?;
                 frequencies.iter_mut().zip(factors).for_each(|(frequency, by)| *frequency /= by);
                 let usual = (1.0 + factor.max(1.0).ln() / (original as f32).ln()).sqrt();
-                (stretch, *context) = (self.attention_factor.unwrap_or(usual), original);
+                stretch = self.attention_factor.unwrap_or(usual);
+                *context = original;
             }
             other => return Err(format!("rotary positions of type {other} are not supported")),
         }
@@ -117,14 +118,17 @@ impl Buckets {
         let buckets = Self::deserialize(json).map_err(|fault| fault.to_string())?;
         let is_sound =
             buckets.count >= 4 && (buckets.count / 2 + 1..=1 << 16).contains(&buckets.furthest);
-        is_sound
-            .then_some(buckets)
-            .ok_or_else(|| "its buckets do not suit their distance".to_owned())
+        if is_sound {
+            Ok(buckets)
+        } else {
+            Err("its buckets do not suit their distance".to_owned())
+        }
     }
 
     /// Spreads `biases`, which have a row for each bucket, over the distances.
     pub fn distances(self, biases: &[f32], looks_ahead: bool) -> Distances {
-        let (heads, count) = (biases.len() / self.count, self.count >> usize::from(looks_ahead));
+        let heads = biases.len() / self.count;
+        let count = self.count >> usize::from(looks_ahead);
         let exact = count / 2;
         let bucket = |distance: usize| {
             let growth = (distance as f32 / exact as f32).ln()

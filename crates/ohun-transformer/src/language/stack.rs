@@ -161,8 +161,9 @@ impl Context<'_, '_> {
             let first = match self {
                 Self::Opening(_) => opening.min(rows.start),
                 Self::Past(pasts) => {
+                    let cached = pasts[index].length;
                     pasts[index].length += rows.len();
-                    pasts[index].length - rows.len()
+                    cached
                 }
             };
             first..first + rows.len()

@@ -76,7 +76,8 @@ impl Stored {
                 return Err(self.files.fault("a later release of ohun wrote it; upgrade"));
             }
             (Some(Notes { language, .. }), _) if language != orthography.code() => {
-                let (name, wanted) = (&self.files.source, orthography.code());
+                let name = &self.files.source;
+                let wanted = orthography.code();
                 return Err(Error::setting(format!(
                     "{name} was tuned for {language}, not {wanted}"
                 )));

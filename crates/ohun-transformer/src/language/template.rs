@@ -30,10 +30,8 @@ impl Template {
         let listed = settings["chat_template"].as_array().into_iter().flatten();
         let mut listed =
             listed.filter(|entry| entry["name"] == "default").map(|entry| &entry["template"]);
-        let source = match (
-            listed.next().unwrap_or(&settings["chat_template"]),
-            files.find("chat_template.jinja")?,
-        ) {
+        let configured = listed.next().unwrap_or(&settings["chat_template"]);
+        let source = match (configured, files.find("chat_template.jinja")?) {
             (_, Some(path)) => read_text(&path)?,
             (Value::String(source), None) => source.clone(),
             _ => return Ok(None),

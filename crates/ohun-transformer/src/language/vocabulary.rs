@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-use tokenizers::Tokenizer;
+use tokenizers::{DecoderWrapper, Tokenizer};
 
 use crate::checkpoint::{Files, load_tokenizer, read_t5_pieces, read_text};
 use crate::error::Result;
@@ -42,11 +42,8 @@ impl Vocabulary {
             .with_truncation(None)
             .map_err(files.caused("its tokenizer is invalid"))?;
 
-        let decoder = serde_json::to_string(&tokenizer.get_decoder()).unwrap_or_default();
-        let (alphabet, added) = (
-            decoder.contains("ByteLevel").then(byte_alphabet),
-            tokenizer.get_added_tokens_decoder(),
-        );
+        let alphabet = tokenizer.get_decoder().is_some_and(is_byte_level).then(byte_alphabet);
+        let added = tokenizer.get_added_tokens_decoder();
         let mut bytes = vec![Vec::new(); tokenizer.get_vocab_size(true)];
         for (token, id) in
             tokenizer.get_vocab(false).into_iter().filter(|(_, id)| !added.contains_key(id))
@@ -104,7 +101,9 @@ impl Vocabulary {
         let spelt: Vec<_> = self.specials.keys().filter(|token| text.contains(*token)).collect();
         for (at, c) in text.char_indices() {
             defused.push(c);
-            defused.extend(spelt.iter().any(|token| text[at..].starts_with(*token)).then_some(' '));
+            if spelt.iter().any(|token| text[at..].starts_with(*token)) {
+                defused.push(' ');
+            }
         }
         defused
     }
@@ -129,6 +128,14 @@ impl Vocabulary {
 
     pub fn is_special(&self, id: u32) -> bool {
         self.bytes(id).is_empty()
+    }
+}
+
+fn is_byte_level(decoder: &DecoderWrapper) -> bool {
+    match decoder {
+        DecoderWrapper::ByteLevel(_) => true,
+        DecoderWrapper::Sequence(sequence) => sequence.get_decoders().iter().any(is_byte_level),
+        _ => false,
     }
 }
 

@@ -1,6 +1,5 @@
 //! The encoder. A batch is one matrix that holds one sequence after another, with no padding.
 
-use std::mem::replace;
 use std::ops::Range;
 
 use candle_core::Tensor;
@@ -26,9 +25,15 @@ pub(crate) struct Input {
 impl Input {
     /// Some words, each as its sub-words, of which the first is wanted for the words in `own`.
     pub fn of_words(tokenizer: &Tokenizer, words: &[Vec<u32>], own: Range<usize>) -> Self {
-        let firsts =
-            words.iter().scan(1, |next, ids| Some(replace(next, *next + ids.len() as u32)));
-        let wanted = firsts.take(own.end).skip(own.start).collect();
+        let mut wanted = Vec::with_capacity(own.len());
+        // Position 0 is the opening special token.
+        let mut position = 1;
+        for (word, ids) in words.iter().enumerate() {
+            if own.contains(&word) {
+                wanted.push(position);
+            }
+            position += ids.len() as u32;
+        }
         Self { ids: tokenizer.framed(words.concat()), wanted }
     }
 }
@@ -63,7 +68,9 @@ impl Encoder {
     /// `seed` decides how an adapter starts.
     pub fn load(loader: &Loader<'_>, config: &Config, words: WordTable, seed: u64) -> Result<Self> {
         let Config { family, shape, .. } = config;
-        let (prefix, width, inner) = (family.prefix, shape.hidden_size, shape.intermediate_size);
+        let prefix = family.prefix;
+        let width = shape.hidden_size;
+        let inner = shape.intermediate_size;
         let norm = |name: String| loader.norm(&name, width, shape.layer_norm_eps);
         let table = |kind: &str, rows| {
             loader.matrix(&format!("{prefix}.embeddings.{kind}_embeddings.weight"), rows, width)

@@ -76,7 +76,8 @@ impl<'a> Loader<'a> {
     ) -> Result<Dense> {
         let frozen = self.linear(name, shape, has_bias)?;
         let Holding::Adapted(lora, _) = self.holding else { return Ok(frozen) };
-        let (new, [down, up]) = (self.for_head(seed), FACTORS.map(|part| format!("{name}{part}")));
+        let new = self.for_head(seed);
+        let [down, up] = FACTORS.map(|part| format!("{name}{part}"));
         let down = new.tensor(&down, &[lora.rank, shape[0]], Start::Uniform)?;
         let up = new.tensor(&up, &[shape[1], lora.rank], Start::Constant(0.0))?;
         Ok(Dense::Adapted { frozen: Box::new(frozen), factors: [down, up], lora })
@@ -151,7 +152,8 @@ impl<'a> Loader<'a> {
 
 impl Start {
     fn draw(self, shape: &[usize], seed: u64) -> candle_core::Result<Tensor> {
-        let (mut rng, bound) = (Rng::with_seed(seed), (shape[shape.len() - 1] as f32).powf(-0.5));
+        let mut rng = Rng::with_seed(seed);
+        let bound = (shape[shape.len() - 1] as f32).powf(-0.5);
         let next = |_| match self {
             Self::Constant(value) => value,
             Self::Normal => {

@@ -21,11 +21,13 @@ pub(crate) struct MaskedLm {
 impl MaskedLm {
     /// `seed` decides the head, if it is trained and the checkpoint has none.
     pub fn load(loader: &Loader<'_>, config: &Config, seed: u64) -> Result<Self> {
-        let (shape, [transform, norm, bias]) = (&config.shape, config.family.masked_head);
+        let shape = &config.shape;
+        let [transform, norm, bias] = config.family.masked_head;
         if !shape.tie_word_embeddings {
             return Err(Error::load(loader.source, "its head is not tied to its embeddings"));
         }
-        let (words, head) = (WordTable::load(loader, config, None)?, loader.for_head(seed));
+        let words = WordTable::load(loader, config, None)?;
+        let head = loader.for_head(seed);
         let weights = loader.device.weights(&words.whole()?)?;
         Ok(Self {
             decoder: Dense::Plain { weights, bias: Some(head.bias(bias, shape.vocab_size)?) },

@@ -58,11 +58,13 @@ impl TagNetwork {
         let is_joint = model.manifest.is_joint();
         let top = if is_joint { &loaders.joint } else { &loaders.encoders[0] }.for_head(seed);
 
-        let (mut encoders, mut projections) = (Vec::new(), Vec::new());
+        let mut encoders = Vec::new();
+        let mut projections = Vec::new();
         for (index, (checkpoint, loader)) in
             model.checkpoints.iter().zip(&loaders.encoders).enumerate()
         {
-            let (config, width) = (&checkpoint.config, checkpoint.config.shape.hidden_size);
+            let config = &checkpoint.config;
+            let width = checkpoint.config.shape.hidden_size;
             let ids = corpus.iter().flat_map(|window| &window.inputs[index].ids).copied();
             let words = WordTable::load(loader, config, Some(BTreeSet::from_iter(ids)))?;
             encoders.push(Encoder::load(loader, config, words, seed)?);

@@ -47,14 +47,19 @@ pub(crate) fn windows(model: &Model, words: &[impl AsRef<str>]) -> Vec<Window> {
 fn place(sizes: &[usize], room: usize, context: usize) -> Vec<(Range<usize>, Range<usize>)> {
     fn fitting<'a>(sizes: impl Iterator<Item = &'a usize>, room: usize) -> usize {
         let mut used = 0;
-        let fits = |&size: &&usize| {
+        let mut count = 0;
+        for size in sizes {
             used += size;
-            used <= room
-        };
-        sizes.take_while(fits).count()
+            if used > room {
+                break;
+            }
+            count += 1;
+        }
+        count
     }
 
-    let (mut windows, mut start) = (Vec::new(), 0);
+    let mut windows = Vec::new();
+    let mut start = 0;
     while start < sizes.len() {
         let first = start - fitting(sizes[..start].iter().rev(), context);
         let last = first + fitting(sizes[first..].iter(), room);
@@ -72,7 +77,8 @@ mod tests {
     fn windows_fit_and_answer_for_each_word_once() {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
-            let (room, longest) = (rng.usize(8..60), rng.usize(1..60));
+            let room = rng.usize(8..60);
+            let longest = rng.usize(1..60);
             let context = room / super::CONTEXT_SHARE;
             let size = |_| rng.usize(1..=longest.min(room - 2 * context));
             let sizes: Vec<_> = (0..longest * 2 - 2).map(size).collect();

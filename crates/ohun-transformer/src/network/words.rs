@@ -32,8 +32,8 @@ impl WordTable {
 
     /// The table for a network that will only ever be given `ids`, if those are known.
     pub fn load(loader: &Loader<'_>, config: &Config, ids: Option<BTreeSet<u32>>) -> Result<Self> {
-        let (name, shape) =
-            (Self::name(config), [config.shape.vocab_size, config.shape.hidden_size]);
+        let name = Self::name(config);
+        let shape = [config.shape.vocab_size, config.shape.hidden_size];
         if loader.holding != Holding::Trained {
             return Ok(Self::Frozen(loader.stored(&name, &shape)?.clone()));
         }
@@ -66,8 +66,10 @@ impl WordTable {
             Self::Frozen(stored) => stored.whole(),
             Self::Whole(table) => Ok(table.clone()),
             Self::Part { stored, ids, rows } => {
-                let (width, rows) = (rows.dim(1)?, values(rows)?);
-                let (mut table, kept) = (values(&stored.whole()?)?, rows[rows.len() - 1]);
+                let width = rows.dim(1)?;
+                let rows = values(rows)?;
+                let mut table = values(&stored.whole()?)?;
+                let kept = rows[rows.len() - 1];
                 table.iter_mut().for_each(|weight| *weight *= kept);
                 for (&id, row) in ids.iter().zip(rows.chunks_exact(width)) {
                     table[id as usize * width..][..width].copy_from_slice(row);

@@ -36,10 +36,13 @@ impl Answering {
         let first = &exchanges[0].ids;
         let opening =
             exchanges.iter().map(|e| shared(&e.ids[..e.start - 1], first)).min().unwrap_or(0);
-        let (mut sequences, mut wanted, mut rows) = (vec![&first[..opening]], Vec::new(), opening);
+        let mut sequences = vec![&first[..opening]];
+        let mut wanted = Vec::new();
+        let mut rows = opening;
         for Exchange { ids, start } in exchanges {
-            let read = *sequences.push_mut(&ids[opening..ids.len() - 1]);
-            rows += read.len();
+            let input = &ids[opening..ids.len() - 1];
+            sequences.push(input);
+            rows += input.len();
             wanted.extend((rows - (ids.len() - start)..rows).map(|row| row as u32));
         }
         let answers = exchanges.iter().flat_map(|exchange| exchange.answer()).copied().collect();
@@ -66,7 +69,8 @@ impl Task for Answering {
             examples.sort_by_key(|&at| std::cmp::Reverse(self.training[at].ids.len()));
             let mut halves = [(); 2].map(|()| (0, Batch { examples: Vec::new(), weight }));
             for example in examples {
-                let (tokens, half) = &mut halves[usize::from(halves[1].0 < halves[0].0)];
+                let lighter = usize::from(halves[1].0 < halves[0].0);
+                let (tokens, half) = &mut halves[lighter];
                 *tokens += self.training[example].ids.len();
                 half.examples.push(example);
             }
@@ -116,8 +120,8 @@ mod tests {
             .flat_map(|name| [(name, Device::Cpu), (name, Device::Rehearsal)])
         {
             let folder = format!("tests/fixtures/language/{name}");
-            let (source, adapted) =
-                (Source::new(&folder), Source::new(format!("{folder}-adapter")));
+            let source = Source::new(&folder);
+            let adapted = Source::new(format!("{folder}-adapter"));
             let stored = Stored::open(&source).unwrap();
             let holding = Holding::Adapted(
                 Lora { rank: 2, alpha: 6.0, dropout: 0.0 },

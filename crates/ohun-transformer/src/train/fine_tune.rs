@@ -43,10 +43,8 @@ pub fn fine_tune(
 
     let vars = loaders.encoders.iter().chain([&loaders.joint]).flat_map(|loader| loader.vars());
     let vars = vars.map(|(_, var)| var).chain([task.balance.losses.clone()]).collect();
-    let (weights, schedule) = (
-        Weights::shared(vars, tuning.settings.device),
-        tuning.settings.schedule(task.lessons.len()),
-    );
+    let weights = Weights::shared(vars, tuning.settings.device);
+    let schedule = tuning.settings.schedule(task.lessons.len());
     fit(&task, weights, schedule, Some(&output.checkpoints()?), report)?;
     output.finish(|folder| model.save(folder, &task.transformer.network, &loaders))
 }
@@ -57,8 +55,8 @@ pub(super) fn prepare(
     encoders: &[Source],
     tuning: Tuning,
 ) -> Result<(Model, Vec<Lesson>, RunId)> {
-    let (orthography, (heads, texts)) =
-        (corpus.orthography(), heads_and_texts(corpus, tuning.mixed)?);
+    let orthography = corpus.orthography();
+    let (heads, texts) = heads_and_texts(corpus, tuning.mixed)?;
     let open = |source| Checkpoint::open(&Files::open(source)?);
     let mut model = Model {
         source: encoders[0].clone(),
@@ -114,7 +112,8 @@ pub(super) fn prepare(
 /// A head for each task, with its training and dev text.
 fn heads_and_texts(corpus: &TaggedCorpus, is_mixed: bool) -> Result<(Vec<Head>, Vec<Split>)> {
     let orthography = corpus.orthography();
-    let (mut heads, mut texts) = (Vec::new(), Vec::new());
+    let mut heads = Vec::new();
+    let mut texts = Vec::new();
     let tasks = corpus.tasks()?;
     for &task in &tasks {
         let (mut training, dev) = corpus.split(task)?;

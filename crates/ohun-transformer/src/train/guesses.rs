@@ -17,7 +17,8 @@ impl Guesses {
 
     /// The share of all the answers that have the highest score.
     pub fn share_right(batches: impl Iterator<Item = Result<Self>>) -> Result<f64> {
-        let (mut right, mut total) = (0, 0);
+        let mut right = 0;
+        let mut total = 0;
         for batch in batches {
             let Self { scores, answers } = batch?;
             let guessed: Vec<u32> = scores.argmax(1)?.to_vec1()?;

@@ -37,7 +37,8 @@ impl Masking<'_> {
         noise: Noise<'_>,
         rng: &mut Rng,
     ) -> Result<Guesses> {
-        let (mut inputs, mut answers) = (Vec::new(), Vec::new());
+        let mut inputs = Vec::new();
+        let mut answers = Vec::new();
         for run in runs {
             let mut ids = self.tokenizer.framed(run.iter().copied());
             let wanted = rng.choose_multiple(1..=run.len() as u32, guesses(run));
@@ -80,7 +81,8 @@ impl Task for Masking<'_> {
 
     /// The share of right guesses on the dev text, which is masked the same way every time.
     fn evaluate(&self, _: &Weights) -> Result<f64> {
-        let (mut rng, batches) = (Rng::with_seed(0), self.dev.chunks(self.settings.batch_size));
+        let mut rng = Rng::with_seed(0);
+        let batches = self.dev.chunks(self.settings.batch_size);
         Guesses::share_right(
             batches.map(|runs| self.guess(runs.iter(), Noise::default(), &mut rng)),
         )

@@ -79,7 +79,8 @@ impl Reference {
 fn assert_close(ours: BTreeMap<String, Tensor>, theirs: BTreeMap<String, Tensor>, within: f32) {
     assert!(ours.keys().eq(theirs.keys()), "{:?} against {:?}", ours.keys(), theirs.keys());
     for (name, ours) in ours {
-        let (ours, theirs) = (values(&ours).unwrap(), values(&theirs[&name]).unwrap());
+        let ours = values(&ours).unwrap();
+        let theirs = values(&theirs[&name]).unwrap();
         let gaps = ours.iter().zip(&theirs).map(|(a, b)| (a - b).abs());
         let widest = gaps.max_by(f32::total_cmp).unwrap();
         assert!(ours.len() == theirs.len() && widest < within, "{name} is {widest} away");
@@ -94,7 +95,8 @@ fn check_and_train(
     expected: BTreeMap<String, Tensor>,
 ) {
     let (names, vars): (Vec<_>, Vec<_>) = vars.into_iter().unzip();
-    let (weights, mut rng) = (Weights::shared(vars, settings.device), Rng::with_seed(1));
+    let weights = Weights::shared(vars, settings.device);
+    let mut rng = Rng::with_seed(1);
     let mut sums = BTreeMap::new();
     for shard in task.plan(&mut rng) {
         let graph = Graph::new(&weights, rng.fork());
@@ -127,15 +129,15 @@ fn check_tagger(name: &str, lora: Option<Lora>, settings: Settings) {
     let model = Arc::new(model);
     let (task, loaders) = assemble(&model, lessons, tuning, run_id).unwrap();
 
-    let (reference, loader) = (Reference::open(name), &loaders.encoders[0]);
-    let (start, mut gradients) = (reference.all("start"), reference.all("gradient"));
+    let reference = Reference::open(name);
+    let loader = &loaders.encoders[0];
+    let start = reference.all("start");
+    let mut gradients = reference.all("gradient");
     for (name, var) in loader.vars() {
         start.get(&name).into_iter().for_each(|start| var.set(start).unwrap());
     }
-    let (words, table) = (
-        &task.transformer.network.encoders[0].words,
-        WordTable::name(&model.checkpoints[0].config),
-    );
+    let words = &task.transformer.network.encoders[0].words;
+    let table = WordTable::name(&model.checkpoints[0].config);
     if let WordTable::Part { ids, .. } = words {
         // The padding token's row has no gradient, and nor has the row that measures decay.
         assert!(ids.len() < model.checkpoints[0].config.shape.vocab_size);

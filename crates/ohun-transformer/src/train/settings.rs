@@ -183,8 +183,8 @@ pub(super) struct Batch {
 
 /// Refuses the first condition that does not hold, with its message.
 pub(super) fn require<const N: usize>(conditions: [(bool, &str); N]) -> Result<()> {
-    conditions
-        .iter()
-        .find(|(holds, _)| !holds)
-        .map_or(Ok(()), |(_, fault)| Err(Error::setting(*fault)))
+    match conditions.iter().find(|(holds, _)| !holds) {
+        Some((_, fault)) => Err(Error::setting(*fault)),
+        None => Ok(()),
+    }
 }

@@ -45,7 +45,8 @@ impl Task for Tagging {
     fn plan(&self, rng: &mut Rng) -> Vec<Self::Shard> {
         let longest = self.lessons.iter().map(|lesson| lesson.examples.len()).max().unwrap_or(0);
         let order = |lesson: &Lesson| {
-            let (mut order, mut pass) = (Vec::new(), Vec::from_iter(0..lesson.examples.len()));
+            let mut order = Vec::new();
+            let mut pass = Vec::from_iter(0..lesson.examples.len());
             while order.len() < longest {
                 rng.shuffle(&mut pass);
                 order.extend(pass.iter().take(longest - order.len()));
@@ -53,7 +54,8 @@ impl Task for Tagging {
             order
         };
         let orders: Vec<Vec<usize>> = self.lessons.iter().map(order).collect();
-        let (mut shards, size) = (Vec::new(), self.settings.step_size());
+        let mut shards = Vec::new();
+        let size = self.settings.step_size();
         for start in (0..longest).step_by(size) {
             for (head, (lesson, order)) in self.lessons.iter().zip(&orders).enumerate() {
                 let examples = &order[start..longest.min(start + size)];

@@ -45,7 +45,8 @@ pub fn tune_restorer(
 ) -> Result<()> {
     settings.check_with(Some(lora))?;
     output.check(std::slice::from_ref(source))?;
-    let (stored, orthography) = (Stored::open(source)?, &lessons.orthography);
+    let stored = Stored::open(source)?;
+    let orthography = &lessons.orthography;
     if stored.layout.has_encoder() || stored.adapter.is_some() {
         return Err(Error::load(source, "only a decoder can be tuned, and not a T5 or an adapter"));
     }

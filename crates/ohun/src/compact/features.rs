@@ -75,14 +75,16 @@ impl Features<'_> {
         ));
 
         let plain = |form: &Form| self.orthography.plain(*form);
-        let (mut prefix, mut suffix) = (Kind::Prefix as u64, Kind::Suffix as u64);
+        let mut prefix = Kind::Prefix as u64;
+        let mut suffix = Kind::Suffix as u64;
         for (first, last) in typed.iter().zip(typed.iter().rev()).take(AFFIX) {
             prefix = mix_forms(prefix, [plain(first)]);
             suffix = mix_forms(suffix, [plain(last)]);
             push(prefix);
             push(suffix);
         }
-        let (clitics, length) = (self.sizes.clitics, typed.len());
+        let clitics = self.sizes.clitics;
+        let length = typed.len();
         if clitics == 0 {
             for run in typed.windows(AFFIX).take(length.saturating_sub(AFFIX)).skip(1) {
                 push(mix_forms(Kind::Inner as u64, run.iter().map(plain)));
@@ -117,7 +119,8 @@ impl Features<'_> {
         rows: &mut Vec<u32>,
     ) {
         let marks = |form: Form| self.orthography.marks(form);
-        let (mut added, mut melody) = (Marks::NONE, Kind::Melody as u64);
+        let mut added = Marks::NONE;
+        let mut melody = Kind::Melody as u64;
         for (form, &typed) in spelling.clone().zip(typed) {
             added = added | marks(form).without(marks(typed));
             if self.orthography.takes_marks(form) {
@@ -138,7 +141,8 @@ impl Features<'_> {
         let mut push = |hash| rows.push(hash::slot(hash, self.sizes.spelling_rows) as u32);
         hashes.into_iter().for_each(&mut push);
 
-        let (mut opening, mut closing) = (Kind::OpeningMarks as u64, Kind::ClosingMarks as u64);
+        let mut opening = Kind::OpeningMarks as u64;
+        let mut closing = Kind::ClosingMarks as u64;
         let ends = spelling.clone().zip(spelling.rev()).take(self.sizes.clitics);
         for (first, last) in ends {
             opening = mix(opening, marks(first).0.into());
@@ -198,8 +202,11 @@ impl Features<'_> {
         let marked = |at: usize| chosen.get(at).copied().unwrap_or(EDGE);
 
         // Each window joins a hash of its left side to a hash of the letter and its right side.
-        let (mut right, mut bare_left, mut marked_left) = ([0; 6], [0; 6], [0; 6]);
-        (bare_left[0], marked_left[0]) = (Kind::BareWindow as u64, Kind::MarkedWindow as u64);
+        let mut right = [0; 6];
+        let mut bare_left = [0; 6];
+        let mut marked_left = [0; 6];
+        bare_left[0] = Kind::BareWindow as u64;
+        marked_left[0] = Kind::MarkedWindow as u64;
         right[0] = hash::spelling([bare(at)]);
         for reach in 1..right.len() {
             right[reach] = mix_forms(right[reach - 1], [bare(at + reach)]);
@@ -213,13 +220,16 @@ impl Features<'_> {
 
     /// The marks of the first and the last marked letter, each with its distance from that end.
     fn ends(self, spelling: impl Iterator<Item = Form>) -> [u64; 2] {
-        let (mut first, mut last, mut since_last) = (None, Marks::NONE, 0);
+        let mut first = None;
+        let mut last = Marks::NONE;
+        let mut since_last = 0;
         for (at, form) in (0..).zip(spelling) {
             let marks = self.orthography.marks(form);
             since_last += 1;
             if !marks.is_empty() {
                 first.get_or_insert((marks, at));
-                (last, since_last) = (marks, 0);
+                last = marks;
+                since_last = 0;
             }
         }
         let (first, before_first) = first.unwrap_or((Marks::NONE, 0));

@@ -85,10 +85,12 @@ impl Compact {
     /// The network's candidates for a passage whose open words are `words`. Each token's typed
     /// spelling comes first.
     fn propose(&self, passage: &Passage, words: &[Reading], readings: &Readings) -> Candidates {
-        let (mut candidates, mut words) = (Candidates::new(passage), words.iter());
+        let mut candidates = Candidates::new(passage);
+        let mut words = words.iter();
         for token in 0..passage.len() {
             candidates.add_typed(passage, f32::from(!passage.is_open(token)));
-            if let Some(word) = passage.is_open(token).then(|| words.next()).flatten() {
+            let word = if passage.is_open(token) { words.next() } else { None };
+            if let Some(word) = word {
                 let mut share = 1.0;
                 if let Some(rows) = word.letter_context {
                     // Spelling a word out counts for as much as having seen it once.
@@ -125,8 +127,8 @@ impl Compact {
                 return vec![1.0; so_far.len()];
             }
             let bags = forms.iter().map(|&form| self.features().form(form)).collect();
-            let (mut letters, mut options) =
-                (Jagged::default(), Options { bags, pairs: Vec::new() });
+            let mut letters = Jagged::default();
+            let mut options = Options { bags, pairs: Vec::new() };
             for (chosen, letter) in so_far.iter().zip(0..) {
                 letters.push_with(|rows| self.features().letter(chosen, typed, rows));
                 options.pairs.extend((0..forms.len() as u32).map(|form| [letter, form]));
@@ -152,10 +154,11 @@ impl Engine for Compact {
 
     fn weigh(&self, passages: &[Passage]) -> Vec<Candidates> {
         let readings = Readings::new(self, passages);
-        let (mut words, mut lattice) = (&readings.words[..], Lattice::default());
+        let mut words = &readings.words[..];
+        let mut lattice = Lattice::default();
         let weigh = |passage: &Passage| {
-            let own;
-            (own, words) = words.split_at(passage.open_tokens().count());
+            let (own, rest) = words.split_at(passage.open_tokens().count());
+            words = rest;
             let mut candidates = self.propose(passage, own, &readings);
             if let Some(trigram) = &self.trigram {
                 lattice.decode_words(trigram, &mut candidates);

@@ -49,12 +49,16 @@ struct Inputs {
 
 impl Inputs {
     fn new(engine: &Compact, passages: &[Passage]) -> Self {
-        let (features, lexicon) = (engine.features(), &engine.lexicon);
-        let (mut inputs, mut types) = (Self::default(), HashMap::default());
-        let (entries, Options { bags, pairs }) = (&mut inputs.entries, &mut inputs.spellings);
+        let features = engine.features();
+        let lexicon = &engine.lexicon;
+        let mut inputs = Self::default();
+        let mut types = HashMap::default();
+        let entries = &mut inputs.entries;
+        let Options { bags, pairs } = &mut inputs.spellings;
         for passage in passages {
             for (token, item) in passage.items().iter().enumerate() {
-                let (row, typed) = (inputs.tokens.len() as u32, passage.letters(token));
+                let row = inputs.tokens.len() as u32;
+                let typed = passage.letters(token);
                 let word_type =
                     *types.entry((item.key, item.kind, item.case, typed)).or_insert_with(|| {
                         inputs.features.push_with(|rows| features.token(item, typed, rows));
@@ -91,8 +95,10 @@ impl Readings {
         let Ok(languages) = network.language_scores(weights, &queries, &inputs.open);
         let Ok(scores) = network.spelling_scores(weights, &queries, &inputs.spellings);
 
-        let (mut languages, mut scores) = (languages.into_values(), scores.into_values());
-        let (mut words, mut rare) = (Vec::with_capacity(inputs.open.len()), Spelt::default());
+        let mut languages = languages.into_values();
+        let mut scores = scores.into_values();
+        let mut words = Vec::with_capacity(inputs.open.len());
+        let mut rare = Spelt::default();
         let typed = passages.iter().flat_map(|p| p.open_tokens().map(|token| p.letters(token)));
         let mut attested = Vec::with_capacity(scores.len());
         for ((&token, typed), language) in

@@ -35,7 +35,8 @@ impl Rows {
 
 impl Spelt {
     pub fn add(&mut self, features: Features<'_>, token: u32, typed: &[Form]) -> Rows {
-        let (word, first) = (self.tokens.len() as u32, self.words.len() as u32);
+        let word = self.tokens.len() as u32;
+        let first = self.words.len() as u32;
         self.tokens.push(token);
         if features.sizes.speller == 0 {
             return Rows::Word(word);

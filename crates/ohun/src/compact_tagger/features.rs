@@ -39,8 +39,10 @@ pub(super) struct Reader<'a> {
 
 impl Reader<'_> {
     pub fn read(&self, sentences: &[Vec<&str>]) -> Inputs {
-        let (mut inputs, mut types) = (Inputs::default(), HashMap::default());
-        let (mut summaries, mut features) = (Vec::new(), ohun_neural::Jagged::default());
+        let mut inputs = Inputs::default();
+        let mut types = HashMap::default();
+        let mut summaries = Vec::new();
+        let mut features = ohun_neural::Jagged::default();
         for sentence in sentences {
             let first = inputs.tokens.len();
             for &token in sentence {
@@ -90,11 +92,16 @@ impl Reader<'_> {
             mix(mix(5, capitals), shape),
         ]);
 
-        let (mut prefix, mut suffix, mut ending) = (6, 7, 0);
+        let mut prefix = 6;
+        let mut suffix = 7;
+        let mut ending = 0;
         for (length, (&first, &last)) in (1..=AFFIX).zip(letters.iter().zip(letters.iter().rev())) {
-            (prefix, suffix) = (mix(prefix, first.into()), mix(suffix, last.into()));
+            prefix = mix(prefix, first.into());
+            suffix = mix(suffix, last.into());
             hashes.extend([prefix, suffix]);
-            ending = if length <= 3 { suffix } else { ending };
+            if length <= 3 {
+                ending = suffix;
+            }
         }
         let inner = letters.windows(INNER).take(letters.len().saturating_sub(INNER)).skip(1);
         hashes.extend(inner.map(|run| mix(8, hash::text(run.iter().copied()))));

@@ -79,11 +79,12 @@ fn capital_classes<'a>(text: impl Iterator<Item = &'a String>) -> impl Iterator<
     for line in text {
         let tokens = ohun_text::tokenize(line);
         let words: Vec<_> = tokens.into_iter().map(|token| &line[token.bytes]).collect();
-        for pair in words.windows(2).filter(|pair| {
-            pair[0].starts_with(char::is_lowercase) && pair[1].starts_with(char::is_alphabetic)
-        }) {
-            tally.entry(key(pair[1])).or_default()
-                [usize::from(pair[1].starts_with(char::is_uppercase))] += 1;
+        for pair in words.windows(2) {
+            if pair[0].starts_with(char::is_lowercase) && pair[1].starts_with(char::is_alphabetic) {
+                let is_capitalized = pair[1].starts_with(char::is_uppercase);
+                let counts = tally.entry(key(pair[1])).or_default();
+                counts[usize::from(is_capitalized)] += 1;
+            }
         }
     }
     let seen = tally.into_iter().filter(|(_, [small, capital])| small + capital > 1);

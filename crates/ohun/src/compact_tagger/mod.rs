@@ -25,6 +25,7 @@ const FORBIDDEN: f32 = -60.0;
 pub(crate) struct Config {
     /// The tags, in IOB2 if they are those of spans.
     labels: Vec<String>,
+    #[serde(rename = "cutting")]
     cutting: Cutting,
     sizes: Sizes,
     /// Whether the network reads the restorer's table of word features beside its own.
@@ -102,7 +103,8 @@ impl CompactTagger {
         let spans = if self.task == Task::Ner { spans(&tags) } else { Vec::new() };
         let marginals = std::cell::LazyCell::new(|| chain.marginals());
         let confidences = spans.into_iter().map(|span| {
-            let (start, run) = (span.tokens.start, &path[span.tokens.clone()]);
+            let start = span.tokens.start;
+            let run = &path[span.tokens.clone()];
             let onwards = self.continuations[run[0]].filter(|_| span.tokens.end < path.len());
             let longer =
                 onwards.map_or(0.0, |inside| marginals.of_run(start, &[run, &[inside]].concat()));
@@ -125,10 +127,12 @@ impl TagEngine for CompactTagger {
         let mut transitions = mean(network.transitions, linear.transitions);
         self.forbid_strays(&mut transitions);
 
-        let (labels, width, mut rest) = (config.labels.len(), config.width(), &all[..]);
+        let labels = config.labels.len();
+        let width = config.width();
+        let mut rest = &all[..];
         let decode = |length: usize| {
-            let emissions;
-            (emissions, rest) = rest.split_at(length * width);
+            let (emissions, later) = rest.split_at(length * width);
+            rest = later;
             self.decode(Chain { labels, width, emissions, transitions: &transitions })
         };
         inputs.lengths.into_iter().map(decode).collect()

@@ -15,7 +15,8 @@ pub(crate) fn likeliest_spellings(
     width: usize,
     mut weigh: impl FnMut(&[Vec<Form>], &[Form]) -> Vec<f32>,
 ) -> Vec<(Vec<Form>, f32)> {
-    let (mut spellings, mut weights) = (vec![Vec::with_capacity(typed.len())], vec![1.0]);
+    let mut spellings = vec![Vec::with_capacity(typed.len())];
+    let mut weights = vec![1.0];
     let mut options = Vec::new();
     for &letter in typed {
         options.clear();

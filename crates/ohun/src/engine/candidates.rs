@@ -33,7 +33,8 @@ impl Candidates {
     pub fn new(passage: &Passage) -> Self {
         let mut starts = Vec::with_capacity(passage.len() + 1);
         starts.push(0);
-        let (all, letters) = (4 * passage.len(), 4 * passage.letters.items().len());
+        let all = 4 * passage.len();
+        let letters = 4 * passage.letters.items().len();
         Self {
             all: Vec::with_capacity(all),
             letters: Vec::with_capacity(letters),

@@ -66,7 +66,8 @@ impl Lexicon {
         &self,
         entry: usize,
     ) -> impl ExactSizeIterator<Item = Form> + DoubleEndedIterator + Clone {
-        let (start, end) = (self.bounds.at(entry), self.bounds.at(entry + 1));
+        let start = self.bounds.at(entry);
+        let end = self.bounds.at(entry + 1);
         self.letters.range(start as usize..end as usize).map(Form)
     }
 

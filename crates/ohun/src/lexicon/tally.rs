@@ -34,8 +34,15 @@ impl Tally {
         {
             for token in passage.open_tokens() {
                 let word = (passage.items[token].key, passage.letters(token));
-                let again = |known: &mut (f32, bool)| *known = (known.0 + weight, true);
-                tally.entry(word).and_modify(again).or_insert((weight, is_sure));
+                match tally.get_mut(&word) {
+                    Some((count, is_kept)) => {
+                        *count += weight;
+                        *is_kept = true;
+                    }
+                    None => {
+                        tally.insert(word, (weight, is_sure));
+                    }
+                }
             }
         }
         let sure = tally.into_iter().filter(|&(_, (_, is_sure))| is_sure);
@@ -46,7 +53,9 @@ impl Tally {
     /// counts what the stored model makes of that text when it is bare.
     pub fn add_to(&mut self, orthography: &Orthography, lexicon: &Lexicon, guessed: &Self) {
         let mut totals = HashMap::<u64, f32>::default();
-        guessed.0.iter().for_each(|(&(key, _), count)| *totals.entry(key).or_default() += count);
+        for (&(key, _), count) in &guessed.0 {
+            *totals.entry(key).or_default() += count;
+        }
         let is_shunned = |word: &(u64, Vec<Form>)| {
             let [own, guessed] = [&*self, guessed].map(|t| t.0.get(word).copied().unwrap_or(0.0));
             guessed >= SHUNNED * own.max(1.0) && 2.0 * guessed > totals[&word.0]
@@ -59,7 +68,9 @@ impl Tally {
         let known: HashSet<u64> = stored.iter().map(|&((key, _), _)| key).collect();
         let rivals = self.0.iter_mut().filter(|((key, _), _)| known.contains(key));
         rivals.for_each(|(_, count)| *count *= HOUSE_WEIGHT);
-        stored.into_iter().for_each(|(word, count)| *self.0.entry(word).or_default() += count);
+        for (word, count) in stored {
+            *self.0.entry(word).or_default() += count;
+        }
     }
 
     /// The lexicon of the words that count for more than `floor`.
@@ -71,7 +82,9 @@ impl Tally {
         let total = |word: &[(u64, f32, _)]| word.iter().map(|entry| entry.1).sum::<f32>();
         let words = tally.chunk_by(|a, b| a.0 == b.0).filter(|word| total(word) > floor);
         let mut slots = vec![0; words.clone().count() * 3 / 2 + 1];
-        let (mut bounds, mut letters, mut counts) = (vec![0], Vec::new(), Vec::new());
+        let mut bounds = vec![0];
+        let mut letters = Vec::new();
+        let mut counts = Vec::new();
         for word in words {
             let floor = RAREST_SHARE * total(word);
             let kept =

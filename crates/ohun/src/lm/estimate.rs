@@ -123,7 +123,8 @@ impl Counts {
         }
         let share = |gram: &Gram| {
             // The discounts of Chen and Goodman (1998), from how many n-grams have each small count.
-            let (n, k): ([f64; 5], _) = (tallies[gram.length], count(gram).clamp(1, 3) as usize);
+            let n: [f64; 5] = tallies[gram.length];
+            let k = count(gram).clamp(1, 3) as usize;
             let discount = k as f64 - (k + 1) as f64 * n[1] / (n[1] + 2.0 * n[2]) * n[k + 1] / n[k];
             (f64::from(count(gram)) - discount.max(0.1)).max(0.0) / totals[gram.context as usize]
         };

@@ -76,15 +76,19 @@ impl LanguageModel {
     #[inline(always)]
     pub fn advance(&self, state: &State, symbol: u64) -> (f32, State) {
         let known = usize::from(state.length).min(HIGHEST_ORDER - 1);
-        let (mut next, mut level, mut matched) = (State::default(), self.header.unseen, 0);
+        let mut next = State::default();
+        let mut level = self.header.unseen;
+        let mut matched = 0;
         while matched <= known {
             let key = key(if matched == 0 { ROOT } else { state.contexts[matched - 1] }, symbol);
             let Some([probability, backoff]) = self.table.get(key) else { break };
             if matched + 1 < self.header.order {
-                (next.contexts[matched], next.backoffs[matched]) = (name(key), backoff);
+                next.contexts[matched] = name(key);
+                next.backoffs[matched] = backoff;
                 next.length += u8::from(backoff != 0);
             }
-            (level, matched) = (probability, matched + 1);
+            level = probability;
+            matched += 1;
         }
         let backoffs = &state.backoffs[matched.saturating_sub(1)..known];
         let levels = backoffs.iter().chain([&level]).map(|&level| self.levels[usize::from(level)]);

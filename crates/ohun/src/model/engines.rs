@@ -34,7 +34,8 @@ impl Model {
         if !self.card.tasks.contains_key(RESTORE) {
             return Err(self.cannot("restore marks".to_owned()));
         }
-        let (orthography, archive) = (self.orthography.clone(), &self.archive);
+        let orthography = self.orthography.clone();
+        let archive = &self.archive;
         let load = || -> Result<Arc<dyn Engine>, ohun_store::Error> {
             Ok(match archive.json(RESTORE)? {
                 RestorerConfig::Compact(config) => {
@@ -85,7 +86,8 @@ impl Model {
 #[cfg(feature = "train")]
 impl Model {
     pub(crate) fn empty(orthography: ohun_text::Orthography) -> Self {
-        let (language, name) = (orthography.code().to_owned(), orthography.name().to_owned());
+        let language = orthography.code().to_owned();
+        let name = orthography.name().to_owned();
         let card = super::Card { language, name, ..super::Card::default() };
         Self { name: "the new model".to_owned(), card, orthography, archive: Default::default() }
     }

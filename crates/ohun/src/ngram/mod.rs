@@ -66,7 +66,9 @@ impl Ngram {
             }
             if !is_attested {
                 candidates.add_typed(passage, 1.0);
-                unseen.extend(passage.is_open(token).then_some(token));
+                if passage.is_open(token) {
+                    unseen.push(token);
+                }
             }
             candidates.end_token();
         }

@@ -56,11 +56,14 @@ impl Cutting {
         let mut sentences = Cut::new();
         let mut may_end = false;
         for (at, &habit) in habits.iter().enumerate() {
-            let is_joined = line.is_glued(at)
-                && (matches!(habit, Habit::JoinsLeft | Habit::JoinsBoth)
-                    || matches!(habits[at - 1], Habit::JoinsRight | Habit::JoinsBoth)
-                    // A run of one mark is a token, and so is a number with its suffix.
-|| line.symbol(at) == line.symbol(at - 1));
+            let is_joined = line.is_glued(at) && {
+                let joins_left = matches!(habit, Habit::JoinsLeft | Habit::JoinsBoth);
+                let is_joined_from_left =
+                    matches!(habits[at - 1], Habit::JoinsRight | Habit::JoinsBoth);
+                // A run of one punctuation mark is a token, and so is a number with its suffix.
+                let is_same_kind = line.symbol(at) == line.symbol(at - 1);
+                joins_left || is_joined_from_left || is_same_kind
+            };
             let goes_on =
                 !may_end || line.is_glued(at) || line.text(at).starts_with(char::is_lowercase);
             match sentences.last_mut().filter(|_| goes_on) {
@@ -71,10 +74,10 @@ impl Cutting {
                 None => sentences.push(std::iter::once(at..at + 1).collect()),
             }
             may_end = line.symbol(at).is_some_and(|symbol| {
-                SENTENCE_ENDS.contains(&symbol)
+                let is_stop = SENTENCE_ENDS.contains(&symbol)
                     && habit == Habit::Apart
-                    && !line.follows_initial(at)
-                    || CLOSERS.contains(&symbol) && may_end
+                    && !line.follows_initial(at);
+                is_stop || (CLOSERS.contains(&symbol) && may_end)
             });
         }
         sentences
@@ -86,13 +89,14 @@ impl Cutting {
         let between =
             line.between(at).filter(|_| left && right).and_then(|key| self.between.get(&key));
         let after = || self.after.get(&line.after(at).filter(|_| left)?);
-        let at_edge = || match (
-            left && line.symbol(at - 1).is_none(),
-            right && line.symbol(at + 1).is_none(),
-        ) {
-            (true, false) => self.closing.get(&symbol),
-            (false, true) => self.opening.get(&symbol),
-            _ => None,
+        let at_edge = || {
+            let follows_word = left && line.symbol(at - 1).is_none();
+            let precedes_word = right && line.symbol(at + 1).is_none();
+            match (follows_word, precedes_word) {
+                (true, false) => self.closing.get(&symbol),
+                (false, true) => self.opening.get(&symbol),
+                _ => None,
+            }
         };
         between.or_else(after).or_else(at_edge).copied().unwrap_or(Habit::Apart)
     }
@@ -100,8 +104,10 @@ impl Cutting {
     /// Learns the habits of a corpus.
     #[cfg(feature = "train")]
     pub fn learn<'a>(sentences: impl Iterator<Item = &'a [String]>) -> Self {
-        let (mut between, mut after) = (Tally::default(), Tally::default());
-        let (mut opening, mut closing) = (Tally::default(), Tally::default());
+        let mut between = Tally::default();
+        let mut after = Tally::default();
+        let mut opening = Tally::default();
+        let mut closing = Tally::default();
         for tokens in sentences {
             let text = tokens.join(" ");
             let line = Atoms { text: &text, atoms: &ohun_text::tokenize(&text) };

@@ -68,9 +68,18 @@ impl Source {
 
 /// Takes some of `training` to stand in for dev text, if it can spare any.
 fn hold_out<T>(training: &mut Vec<T>) -> Vec<T> {
-    let can_spare = training.len() >= FEWEST_TO_SPLIT;
-    let mut turns = (0..HOLD_OUT_EVERY).rev().cycle();
-    training.extract_if(.., |_| can_spare && turns.next() == Some(0)).collect()
+    if training.len() < FEWEST_TO_SPLIT {
+        return Vec::new();
+    }
+    let mut held_out = Vec::new();
+    for (number, item) in (1usize..).zip(std::mem::take(training)) {
+        if number.is_multiple_of(HOLD_OUT_EVERY) {
+            held_out.push(item);
+        } else {
+            training.push(item);
+        }
+    }
+    held_out
 }
 
 /// If `dev` is empty, fills it with some of `training` or, if that can spare none, a copy of all.

@@ -48,8 +48,10 @@ impl TaggedCorpus {
             }
             _ => {}
         }
-        for Sentence { tags, .. } in sentences.iter_mut().filter(|_| task == Task::Ner) {
-            *tags = iob2(spans(tags), tags.len());
+        if task == Task::Ner {
+            for Sentence { tags, .. } in &mut sentences {
+                *tags = iob2(spans(tags), tags.len());
+            }
         }
         self.tagged.push((source, task, sentences));
         Ok(())

@@ -123,7 +123,8 @@ proptest! {
 
     #[test]
     fn tokens_cover_the_text_once_and_offsets_slice_it(language in 0..3usize, text in text()) {
-        let (tagging, chars) = (TAGGERS[language].tag(&text), Vec::from_iter(text.chars()));
+        let tagging = TAGGERS[language].tag(&text);
+        let chars = Vec::from_iter(text.chars());
         prop_assert_eq!(&tagging.text, &text);
         let expected: String = ohun::text::tokenize(&text).into_iter().map(|token| &text[token.bytes]).collect();
         prop_assert_eq!(tokens(&tagging).concat(), expected);
@@ -153,7 +154,8 @@ proptest! {
             TAGGERS[language].stream_jsonl(TextReader::new("text", text.as_bytes()), &mut out).unwrap();
             out
         };
-        let (a, b) = (format!("Ó {a}\n"), format!("Ó {b}\n"));
+        let a = format!("Ó {a}\n");
+        let b = format!("Ó {b}\n");
         prop_assert_eq!(json(&(a.clone() + &b)), [json(&a), json(&b)].concat());
     }
 }

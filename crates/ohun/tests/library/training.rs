@@ -127,7 +127,8 @@ fn the_seed_decides_the_model_and_the_threads_do_not() {
 
 #[test]
 fn a_stopped_run_resumes_to_the_same_model() {
-    let (corpus, folder) = (corpus("yor", &YORUBA.repeat(12)), tempfile::tempdir().unwrap());
+    let corpus = corpus("yor", &YORUBA.repeat(12));
+    let folder = tempfile::tempdir().unwrap();
     let settings = CompactSettings { epochs: Some(3), ..small() };
     let checkpoints = Checkpoints { path: folder.path().join("checkpoint"), every: Duration::ZERO };
     let train = |settings, report: &mut dyn FnMut(Event)| {

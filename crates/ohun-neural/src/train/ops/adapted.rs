@@ -37,7 +37,8 @@ impl Fused<3> for Adapted {
 
     fn forward(&self, [x, down, up]: [View<'_>; 3]) -> Output<Vec<f32>> {
         let Output { mut values, width, .. } = self.frozen.forward([x]);
-        let (noisy, down) = (self.mask.masked(x.values, x.width), down.matrix().transposed());
+        let noisy = self.mask.masked(x.values, x.width);
+        let down = down.matrix().transposed();
         let narrow = affine(self.scale, matrix(&noisy, x.width), Unpacked(down), None);
         add_product(&mut values, matrix(&narrow, up.width), Unpacked(up.matrix().transposed()));
         Output { values, width, saved: narrow }
@@ -49,7 +50,8 @@ impl Fused<3> for Adapted {
         narrow: &Vec<f32>,
         gradient: &[f32],
     ) -> [Vec<f32>; 3] {
-        let (of_outputs, rank) = (matrix(gradient, up.rows), up.width);
+        let of_outputs = matrix(gradient, up.rows);
+        let rank = up.width;
         let of_narrow = affine(self.scale, of_outputs, Unpacked(up.matrix()), None);
         let of_narrow = matrix(&of_narrow, rank);
         let of_x = || {

@@ -29,8 +29,10 @@ pub fn attention(
     if !can_fuse(queries) {
         return stock::attention([queries, keys, values], [asking, answering], pattern, None, mask);
     }
-    let (width, sharing) = (queries.dim(1)? / pattern.heads, queries.dim(1)? / keys.dim(1)?);
-    let (columns, mut first) = (|head| head * width..(head + 1) * width, 0);
+    let width = queries.dim(1)? / pattern.heads;
+    let sharing = queries.dim(1)? / keys.dim(1)?;
+    let columns = |head| head * width..(head + 1) * width;
+    let mut first = 0;
     let mut parts = Vec::new();
     for (asking, answering) in
         asking.iter().zip(answering.iter()).filter(|(rows, _)| !rows.is_empty())
@@ -115,7 +117,8 @@ impl Fused<3> for Attention {
 
     fn forward(&self, inputs: [View<'_>; 3]) -> Output<Self::Saved> {
         let attend = |head: &Head| {
-            let ([queries, keys, values], length) = (head.parts(inputs), head.answering.len());
+            let [queries, keys, values] = head.parts(inputs);
+            let length = head.answering.len();
             let mut weights =
                 affine(self.pattern.scale, queries, Unpacked(keys.transposed()), None);
             for (later, row) in weights.chunks_exact_mut(length).rev().enumerate() {
@@ -137,7 +140,8 @@ impl Fused<3> for Attention {
         gradient: &[f32],
     ) -> [Vec<f32>; 3] {
         let attend = |(head, weights): (&Head, &Vec<f32>)| {
-            let ([queries, keys, values], length) = (head.parts(inputs), head.answering.len());
+            let [queries, keys, values] = head.parts(inputs);
+            let length = head.answering.len();
             let gradient = head.part(matrix(gradient, inputs[0].width), 0);
             let mut of_scores = self.masked(head, product(gradient, values.transposed()));
             vectorized(
@@ -152,8 +156,8 @@ impl Fused<3> for Attention {
                     }
                 },
             );
-            let (of_scores, used) =
-                (matrix(&of_scores, length), self.masked(head, weights.clone()));
+            let of_scores = matrix(&of_scores, length);
+            let used = self.masked(head, weights.clone());
             [
                 product(of_scores, keys),
                 product(of_scores.transposed(), queries),

@@ -58,7 +58,8 @@ impl Fused<2> for Dot {
     }
 
     fn backward(&self, [a, b]: [View<'_>; 2], _: &(), gradient: &[f32]) -> [Vec<f32>; 2] {
-        let (mut of_a, mut of_b) = (vec![0.0; a.values.len()], vec![0.0; b.values.len()]);
+        let mut of_a = vec![0.0; a.values.len()];
+        let mut of_b = vec![0.0; b.values.len()];
         for (&[i, j], &gradient) in self.0.iter().zip(gradient) {
             add_scaled(row_mut(&mut of_a, a.width, i), gradient, row(b.values, a.width, j));
             add_scaled(row_mut(&mut of_b, a.width, j), gradient, row(a.values, a.width, i));

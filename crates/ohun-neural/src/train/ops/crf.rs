@@ -22,7 +22,8 @@ impl Fused<2> for Crf {
     type Saved = [Vec<f32>; 2];
 
     fn forward(&self, [emissions, transitions]: [View<'_>; 2]) -> Output<Self::Saved> {
-        let (labels, width) = (transitions.rows - 1, transitions.width);
+        let labels = transitions.rows - 1;
+        let width = transitions.width;
         let mut of_emissions = vec![0.0; emissions.values.len()];
         let mut of_transitions = vec![0.0; transitions.values.len()];
         let mut loss = 0.0;
@@ -35,7 +36,8 @@ impl Fused<2> for Crf {
                 emissions: &emissions.values[cells.clone()],
                 transitions: transitions.values,
             };
-            let (marginals, of_emissions) = (chain.marginals(), &mut of_emissions[cells]);
+            let marginals = chain.marginals();
+            let of_emissions = &mut of_emissions[cells];
             loss += marginals.log_total() as f32;
 
             for (at, &right) in path.iter().enumerate() {
@@ -48,13 +50,15 @@ impl Fused<2> for Crf {
                     of_emissions[at * width + label] = probability;
                     if at == 0 {
                         of_transitions[labels * width + label] += probability;
+                        continue;
                     }
-                    for previous in (0..labels).filter(|_| at > 0) {
+                    for previous in 0..labels {
                         of_transitions[previous * width + label] +=
                             marginals.of_run(at - 1, &[previous, label]) as f32;
                     }
                 }
-                let step = if at == 0 { labels } else { path[at - 1] } * width + right;
+                let previous = if at == 0 { labels } else { path[at - 1] };
+                let step = previous * width + right;
                 loss -= chain.emissions[at * width + right] + chain.transitions[step];
                 of_emissions[at * width + right] -= 1.0;
                 of_transitions[step] -= 1.0;

@@ -24,7 +24,8 @@ impl Mask {
             return;
         }
         let threshold = (f64::from(self.rate) * f64::from(u32::MAX)) as u32;
-        let (scale, seed) = ((1.0 - self.rate).recip(), self.seed.wrapping_add(first as u32));
+        let scale = (1.0 - self.rate).recip();
+        let seed = self.seed.wrapping_add(first as u32);
         for (position, value) in values.iter_mut().enumerate() {
             let hash = (position as u32).wrapping_add(seed).wrapping_mul(0x9E37_79B1);
             let hash = (hash ^ hash >> 16).wrapping_mul(0x85EB_CA6B);

@@ -70,8 +70,8 @@ impl Fused<2> for Gate {
             x.width,
             #[inline(always)]
             |index, slopes| {
-                let (inputs, shares) =
-                    (gates.row(index).iter().zip(x.row(index)), &of_x[index * x.width..]);
+                let inputs = gates.row(index).iter().zip(x.row(index));
+                let shares = &of_x[index * x.width..];
                 for ((slope, share), (gate, x)) in slopes.iter_mut().zip(shares).zip(inputs) {
                     let steepness = gate * (linear + 3.0 * cubic * gate * gate);
                     *slope *= x * share * (1.0 + (1.0 - share) * steepness);

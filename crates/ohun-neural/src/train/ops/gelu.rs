@@ -34,11 +34,13 @@ impl Fused<1> for Gelu {
             x.width,
             #[inline(always)]
             |index, slopes| {
-                let (mut erfs, mut bells) = ([0.0; RUN], [0.0; RUN]);
+                let mut erfs = [0.0; RUN];
+                let mut bells = [0.0; RUN];
                 for (slopes, x) in slopes.chunks_mut(RUN).zip(x.row(index).chunks(RUN)) {
                     for ((erf, bell), x) in erfs.iter_mut().zip(&mut bells).zip(x) {
-                        // Beyond this the bell adds nothing, and would be a slow subnormal.
-                        (*erf, *bell) = (x * FRAC_1_SQRT_2, (-0.5 * x * x).max(-30.0));
+                        *erf = x * FRAC_1_SQRT_2;
+                        // Below this the density is negligible, and would be a slow subnormal.
+                        *bell = (-0.5 * x * x).max(-30.0);
                     }
                     Erf {}.map_mut(&mut erfs);
                     Exp {}.map_mut(&mut bells);

@@ -29,11 +29,13 @@ pub(super) struct Halves {
 impl Halves {
     /// Packs weights that have a row for each output.
     pub fn new(weights: Matrix<'_>) -> Self {
-        let ([outputs, inputs], lanes) = (weights.shape(), Lanes.dispatch());
+        let [outputs, inputs] = weights.shape();
+        let lanes = Lanes.dispatch();
         let mut words = vec![0; outputs.div_ceil(2 * lanes) * lanes * inputs];
         words.par_chunks_mut(lanes * inputs).enumerate().for_each(|(index, panel)| {
             for (place, output) in (2 * lanes * index..outputs).take(2 * lanes).enumerate() {
-                let (lane, shift) = (place % lanes, 16 * (place / lanes));
+                let lane = place % lanes;
+                let shift = 16 * (place / lanes);
                 for (input, vector) in panel.chunks_exact_mut(lanes).enumerate() {
                     let bits = bf16::from_f32(weights[[output, input]]).to_bits();
                     vector[lane] |= i32::from(bits) << shift;
@@ -109,8 +111,10 @@ fn tile<I: Isa, const N: usize>(
     out: &mut [&mut [f32]],
     first: usize,
 ) {
-    let (floats, words) = (isa.f32(), isa.i32());
-    let (lanes, high_half) = (floats.len(), words.splat(!0xFFFF));
+    let floats = isa.f32();
+    let words = isa.i32();
+    let lanes = floats.len();
+    let high_half = words.splat(!0xFFFF);
     let inputs = panel.len() / lanes;
     let mut rows = [&x[..inputs]; N];
     for (index, row) in rows.iter_mut().enumerate() {

@@ -36,21 +36,27 @@ impl<const N: usize> Fused<N> for Affine<N> {
 
     fn forward(&self, inputs: [View<'_>; N]) -> Output<usize> {
         let weights = GemmInputB::Unpacked(self.0.upright(inputs[1]));
-        let (width, bias) = (weights.cols(), inputs.get(2).map(|bias| bias.values));
+        let width = weights.cols();
+        let bias = inputs.get(2).map(|bias| bias.values);
         Output { values: affine(1.0, inputs[0].matrix(), weights, bias), width, saved: width }
     }
 
     fn backward(&self, inputs: [View<'_>; N], &width: &usize, gradient: &[f32]) -> [Vec<f32>; N] {
-        let (x, of_outputs) = (inputs[0].matrix(), matrix(gradient, width));
+        let x = inputs[0].matrix();
+        let of_outputs = matrix(gradient, width);
         let of_x = || product(of_outputs, self.0.upright(inputs[1]).transposed());
         let of_weights = || match self.0 {
             RowPer::Input => transposed_product(x, of_outputs),
             RowPer::Output => transposed_product(of_outputs, x),
         };
-        let both = rayon::join(|| inputs[0].if_tracked(of_x), || inputs[1].if_tracked(of_weights));
-        let mut both = <[_; 2]>::from(both).into_iter();
-        inputs.map(|input| {
-            both.next().unwrap_or_else(|| input.if_tracked(|| column_sums(gradient, width)))
-        })
+        let (grad_x, grad_weights) =
+            rayon::join(|| inputs[0].if_tracked(of_x), || inputs[1].if_tracked(of_weights));
+        let mut gradients = [const { Vec::new() }; N];
+        gradients[0] = grad_x;
+        gradients[1] = grad_weights;
+        if let Some(bias) = inputs.get(2) {
+            gradients[N - 1] = bias.if_tracked(|| column_sums(gradient, width));
+        }
+        gradients
     }
 }

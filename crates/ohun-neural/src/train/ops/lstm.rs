@@ -37,7 +37,8 @@ impl Fused<2> for Lstm {
     type Saved = Trace;
 
     fn forward(&self, [inputs, recurrent]: [View<'_>; 2]) -> Output<Trace> {
-        let (hidden, wide) = (recurrent.rows, recurrent.width);
+        let hidden = recurrent.rows;
+        let wide = recurrent.width;
         let weights = Gemm::new().prepack_b(recurrent.matrix());
         let mut values = vec![0.0; inputs.rows * hidden];
         let mut states = vec![0.0; self.spans.first().map_or(0, Range::len) * hidden];
@@ -49,7 +50,8 @@ impl Fused<2> for Lstm {
         };
 
         for span in &self.spans {
-            let (visits, live) = (&self.order[span.clone()], span.len() * hidden);
+            let visits = &self.order[span.clone()];
+            let live = span.len() * hidden;
             trace.states_before.extend_from_slice(&states[..live]);
             trace.cells_before.extend_from_slice(&cells[..live]);
             for &visit in visits {
@@ -78,7 +80,8 @@ impl Fused<2> for Lstm {
         trace: &Trace,
         gradient: &[f32],
     ) -> [Vec<f32>; 2] {
-        let (hidden, wide) = (recurrent.rows, recurrent.width);
+        let hidden = recurrent.rows;
+        let wide = recurrent.width;
         let weights = Gemm::new().prepack_b(recurrent.matrix().transposed());
         let mut of_gates = trace.gates.clone();
         let mut of_inputs = vec![0.0; of_gates.len()];
@@ -124,7 +127,9 @@ fn cell_backward(
     of_cell: &mut [f32],
 ) {
     for unit in 0..before.len() {
-        let (f, o, g) = (forget[unit], output[unit], candidate[unit]);
+        let f = forget[unit];
+        let o = output[unit];
+        let g = candidate[unit];
         let through_cell = of_cell[unit] + of_state[unit] * o;
         forget[unit] = through_cell * (before[unit] - g) * f * (1.0 - f);
         output[unit] = of_state[unit] * (g + f * (before[unit] - g)) * o * (1.0 - o);

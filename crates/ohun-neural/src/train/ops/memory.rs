@@ -31,8 +31,10 @@ pub struct Memory {
 impl Memory {
     /// Adds keys and values, which have a row for each token.
     pub fn extend(&mut self, keys: &Tensor, values: &Tensor) -> Result<()> {
-        let ((rows, width), first) = (keys.dims2()?, self.length);
-        (self.length, self.width) = (first + rows, width);
+        let (rows, width) = keys.dims2()?;
+        let first = self.length;
+        self.length = first + rows;
+        self.width = width;
         if !can_fuse(keys) {
             self.tensors = Some(match &self.tensors {
                 Some(old) => {
@@ -105,19 +107,22 @@ pub fn recall(
             Tensor::cat(&Vec::from_iter(parts), 0)
         });
         let answering = Sequences::new(memories.iter().map(|memory| memory.length));
-        let (parts, sequences) = ([queries, &keys?, &values?], [asking, &answering]);
+        let parts = [queries, &keys?, &values?];
+        let sequences = [asking, &answering];
         return stock::attention(parts, sequences, pattern, bias, Mask::default());
     }
     // For each query, its memory and how many of that memory's keys come after its own.
     let rows = asking.iter().zip(memories);
     let rows: Vec<_> =
         rows.flat_map(|(rows, memory)| (0..rows.len()).rev().map(move |n| (memory, n))).collect();
-    let (all, mut means) = (queries.dim(1)?, read(queries, <[f32]>::to_vec)?);
+    let all = queries.dim(1)?;
+    let mut means = read(queries, <[f32]>::to_vec)?;
     let width = all / pattern.heads;
     means.par_chunks_exact_mut(width).enumerate().for_each(|(index, query)| {
-        let ((memory, later), head) = (rows[index / pattern.heads], index % pattern.heads);
-        let (column, place) =
-            (head / (all / memory.width) * width, memory.length.wrapping_sub(later + 1));
+        let (memory, later) = rows[index / pattern.heads];
+        let head = index % pattern.heads;
+        let column = head / (all / memory.width) * width;
+        let place = memory.length.wrapping_sub(later + 1);
         let seen = if pattern.is_causal { place + 1 } else { memory.length };
         vectorized(
             #[inline(always)]

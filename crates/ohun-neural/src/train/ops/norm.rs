@@ -50,7 +50,8 @@ impl Fused<3> for LayerNorm {
                 let (centre, scale) = moments(row, self.epsilon);
                 gradient.iter_mut().zip(gain.values).for_each(|(slope, gain)| *slope *= gain);
                 let along = reduce(gradient, row, |slope, x| slope * (x - centre));
-                let (shift, stretch) = (mean(gradient), along * scale * scale / x.width as f32);
+                let shift = mean(gradient);
+                let stretch = along * scale * scale / x.width as f32;
                 for (slope, x) in gradient.iter_mut().zip(row) {
                     *slope = scale * (*slope - shift - stretch * (x - centre));
                 }
@@ -62,7 +63,8 @@ impl Fused<3> for LayerNorm {
                 x.width,
                 #[inline(always)]
                 |index, sums| {
-                    let (row, gradient) = (x.row(index), &gradient[index * x.width..]);
+                    let row = x.row(index);
+                    let gradient = &gradient[index * x.width..];
                     let (centre, scale) = moments(row, self.epsilon);
                     for ((sum, x), slope) in sums.iter_mut().zip(row).zip(gradient) {
                         *sum += slope * (x - centre) * scale;
@@ -116,7 +118,8 @@ impl Fused<2> for RmsNorm {
             x.width,
             #[inline(always)]
             |index, gradient| {
-                let (row, scale) = (x.row(index), self.scale(x.row(index)));
+                let row = x.row(index);
+                let scale = self.scale(x.row(index));
                 gradient.iter_mut().zip(gain.values).for_each(|(slope, gain)| *slope *= gain);
                 let stretch = dot(gradient, row) * scale * scale / x.width as f32;
                 for (slope, x) in gradient.iter_mut().zip(row) {

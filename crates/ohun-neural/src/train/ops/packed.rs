@@ -52,7 +52,8 @@ impl Packed {
         if is_passable && precision == Precision::Int8 {
             bail!("gradients cannot pass through a layer in int8");
         }
-        let ((outputs, inputs), bias) = (weights.dims2()?, bias.map(values).transpose()?);
+        let (outputs, inputs) = weights.dims2()?;
+        let bias = bias.map(values).transpose()?;
         read(weights, |weights| {
             let weights = matrix(weights, inputs);
             let backward = is_passable.then(|| Kernel::new(weights.transposed(), None, precision));

@@ -46,10 +46,13 @@ pub(super) fn rms_norm(x: &Tensor, gain: &Tensor, epsilon: f32) -> Result<Tensor
 }
 
 pub(super) fn rotate(x: &Tensor, angles: [&Tensor; 2], heads: usize) -> Result<Tensor> {
-    let ((rows, all), pairs) = (x.dims2()?, angles[0].dim(1)?);
+    let (rows, all) = x.dims2()?;
+    let pairs = angles[0].dim(1)?;
     let [cosines, sines] = [angles[0].unsqueeze(1)?, angles[1].unsqueeze(1)?];
-    let (x, width) = (x.reshape((rows, heads, all / heads))?, all / heads);
-    let (a, b) = (x.narrow(2, 0, pairs)?, x.narrow(2, pairs, pairs)?);
+    let x = x.reshape((rows, heads, all / heads))?;
+    let width = all / heads;
+    let a = x.narrow(2, 0, pairs)?;
+    let b = x.narrow(2, pairs, pairs)?;
     let mut parts = vec![
         (a.broadcast_mul(&cosines)? - b.broadcast_mul(&sines)?)?,
         (b.broadcast_mul(&cosines)? + a.broadcast_mul(&sines)?)?,
@@ -93,7 +96,8 @@ pub(super) fn attention(
     bias: Option<&Distances>,
     mask: Mask,
 ) -> Result<Tensor> {
-    let (count, width) = (asking.0.len(), queries.dim(1)? / heads);
+    let count = asking.0.len();
+    let width = queries.dim(1)? / heads;
     let longest = |sequences: &Sequences| sequences.iter().map(|rows| rows.len()).max();
     let padded = |x: &Tensor, sequences: &Sequences| {
         let length = longest(sequences).unwrap_or(0);
@@ -142,8 +146,10 @@ pub(super) fn lstm(
     order: &[u32],
     spans: &[Range<usize>],
 ) -> Result<Tensor> {
-    let (hidden, precision) = (recurrent.dim(0)?, inputs.dtype());
-    let (recurrent, inputs) = (recurrent.to_dtype(precision)?, gather(inputs, order)?);
+    let hidden = recurrent.dim(0)?;
+    let precision = inputs.dtype();
+    let recurrent = recurrent.to_dtype(precision)?;
+    let inputs = gather(inputs, order)?;
     let sigmoid = |x: &Tensor| (x * 0.5)?.tanh()?.affine(0.5, 0.5);
     let sequences = spans.first().map_or(0, Range::len);
     let mut cells = Tensor::zeros((sequences, hidden), DType::F32, inputs.device())?;
@@ -152,7 +158,8 @@ pub(super) fn lstm(
         let carried = states[step].narrow(0, 0, span.len())?.matmul(&recurrent)?;
         let gates = (inputs.narrow(0, span.start, span.len())? + carried)?;
         let gates = gates.to_dtype(DType::F32)?.chunk(GATES, 1)?;
-        let (before, candidate) = (cells.narrow(0, 0, span.len())?, gates[2].tanh()?);
+        let before = cells.narrow(0, 0, span.len())?;
+        let candidate = gates[2].tanh()?;
         cells = (&candidate + sigmoid(&gates[0])? * (before - &candidate)?)?;
         states.push((sigmoid(&gates[1])? * &cells)?.to_dtype(precision)?);
     }

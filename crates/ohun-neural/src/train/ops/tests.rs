@@ -72,7 +72,8 @@ fn sequence_layers_agree() {
 #[test]
 fn the_layers_of_decoders_agree() {
     let mut rng = Rng::with_seed(3);
-    let (gain, angles) = (random(&mut rng, (1, 20)), [(); 2].map(|()| random(&mut rng, (70, 4))));
+    let gain = random(&mut rng, (1, 20));
+    let angles = [(); 2].map(|()| random(&mut rng, (70, 4)));
     assert_paths_agree(&[(70, 20)], |x| rms_norm(&x[0], &gain, 1e-3));
     for width in [16, 20] {
         assert_paths_agree(&[(70, width)], |x| {
@@ -102,7 +103,8 @@ fn memories_answer_alike_on_both_paths_and_however_they_were_filled() {
                 let [keys, rest] = [&keys, &rest].map(|x| x.narrow(0, start, length).unwrap());
                 memories[memory].extend(&keys, &rest).unwrap();
             }
-            let (asking, pattern) = (Sequences::new([4, 1]), Pattern::new(4, 70));
+            let asking = Sequences::new([4, 1]);
+            let pattern = Pattern::new(4, 70);
             let pattern = Pattern { is_causal, ..pattern };
             [values(&recall(&queries, &asking, &memories.each_ref(), pattern, bias).unwrap())
                 .unwrap()]
@@ -116,14 +118,16 @@ fn memories_answer_alike_on_both_paths_and_however_they_were_filled() {
 fn packed_layers_follow_the_plain_one() {
     let mut rng = Rng::with_seed(2);
     let in_16_bits = |x: Tensor| x.to_dtype(DType::BF16).unwrap().to_dtype(DType::F32).unwrap();
-    let (weights, bias) = (in_16_bits(random(&mut rng, (109, 12))), random(&mut rng, (1, 109)));
+    let weights = in_16_bits(random(&mut rng, (109, 12)));
+    let bias = random(&mut rng, (1, 109));
     let plain = |x: &Tensor| linear(x, &weights, Some(&bias), RowPer::Output);
     let packed = |precision| {
         Packed::new(&weights, Some(&bias), precision, precision != Precision::Int8).unwrap()
     };
     for (precision, rows) in [Precision::Float, Precision::Half].into_iter().cycle().zip(1..=59) {
-        let (layer, shapes, mask) =
-            (packed(precision), [(rows, 12), (3, 12), (109, 3)], Mask::new(0.3, 1));
+        let layer = packed(precision);
+        let shapes = [(rows, 12), (3, 12), (109, 3)];
+        let mask = Mask::new(0.3, 1);
         let alone = run(&shapes[..1], DType::F32, |x| layer.apply(&x[0]));
         assert_close(&alone, &run(&shapes[..1], DType::F32, |x| plain(&x[0])), 1e-4);
 
@@ -152,7 +156,8 @@ fn dropout_zeroes_its_share_and_keeps_the_mean() {
 
 #[test]
 fn gradients_pass_through_the_masks_of_the_forward_pass() {
-    let (sequences, mask) = (Sequences::new([3, 4]), Mask::new(0.3, 5));
+    let sequences = Sequences::new([3, 4]);
+    let mask = Mask::new(0.3, 5);
     let op = |x: &[Tensor]| {
         residual(
             &x[0],
@@ -164,7 +169,8 @@ fn gradients_pass_through_the_masks_of_the_forward_pass() {
     let gradients = run(&shapes, DType::F32, op);
     // The same draws as in `run`.
     let mut rng = Rng::with_seed(1);
-    let (inputs, weights) = (shapes.map(|shape| random(&mut rng, shape)), random(&mut rng, (7, 4)));
+    let inputs = shapes.map(|shape| random(&mut rng, shape));
+    let weights = random(&mut rng, (7, 4));
     for input in 0..3 {
         let direction = random(&mut rng, (7, 4));
         let along = |a: &Tensor, b: &[f32]| crate::kernels::dot(&values(a).unwrap(), b);

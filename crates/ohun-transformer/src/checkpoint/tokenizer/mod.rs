@@ -26,6 +26,12 @@ const ROLES: [&str; 5] = ["cls_token", "pad_token", "sep_token", "unk_token", "m
 const ROBERTA_TOKENS: [&str; 5] = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"];
 const BERT_TOKENS: [&str; 5] = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]"];
 
+/// Indices into those lists.
+const CLS: usize = 0;
+const SEP: usize = 2;
+const UNK: usize = 3;
+const MASK: usize = 4;
+
 pub(crate) struct Tokenizer {
     inner: tokenizers::Tokenizer,
     spellings: [&'static str; 5],
@@ -98,17 +104,17 @@ impl Tokenizer {
     pub fn cut(&self, text: &str) -> Vec<u32> {
         match self.inner.encode_fast(text, false) {
             Ok(encoding) if !encoding.is_empty() => encoding.get_ids().to_vec(),
-            _ => vec![self.special[3]],
+            _ => vec![self.special[UNK]],
         }
     }
 
     /// `ids` between the tokens that open and close a sequence.
     pub fn framed(&self, ids: impl IntoIterator<Item = u32>) -> Vec<u32> {
-        [self.special[0]].into_iter().chain(ids).chain([self.special[2]]).collect()
+        [self.special[CLS]].into_iter().chain(ids).chain([self.special[SEP]]).collect()
     }
 
     pub fn mask(&self) -> u32 {
-        self.special[4]
+        self.special[MASK]
     }
 
     /// Any entry of the tokenizer's own model.
@@ -119,7 +125,8 @@ impl Tokenizer {
     /// Writes the tokenizer so that Python takes it as it is. Unless the model reads text as it
     /// was typed, the saved one composes marks, as ohun does before it cuts a word.
     pub fn save(&self, folder: &Path, capacity: usize, as_typed: bool) -> Result<()> {
-        let (mut inner, path) = (self.inner.clone(), folder.join(FILE));
+        let mut inner = self.inner.clone();
+        let path = folder.join(FILE);
         let mut steps = match inner.get_normalizer().cloned() {
             Some(NormalizerWrapper::Sequence(steps)) => steps.into_iter().collect(),
             step => Vec::from_iter(step),
@@ -137,7 +144,9 @@ impl Tokenizer {
             "model_max_length": self.framed([]).len() + capacity,
             "add_prefix_space": true,
         });
-        ROLES.iter().zip(self.spellings).for_each(|(role, token)| settings[role] = json!(token));
+        for (role, token) in ROLES.iter().zip(self.spellings) {
+            settings[role] = json!(token);
+        }
         write_json(&folder.join(SETTINGS), &settings)
     }
 }

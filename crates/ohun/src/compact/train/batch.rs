@@ -63,22 +63,25 @@ pub(super) struct Batcher<'a> {
 
 impl Batcher<'_> {
     pub fn add(&mut self, example: &Example<'_>, rng: &mut Rng) {
-        let (seen, orthography) = (self.seen, self.features.orthography);
+        let seen = self.seen;
+        let orthography = self.features.orthography;
         let masked = if self.features.sizes.speller == 0 { MASKED } else { MASKED_WITH_SPELLER };
         self.batch.lengths.push(example.typed.len());
         for (token, (item, &lesson)) in
             example.typed.items().iter().zip(&example.lessons).enumerate()
         {
-            let (row, typed) = (self.batch.tokens.len() as u32, example.typed.letters(token));
+            let row = self.batch.tokens.len() as u32;
+            let typed = example.typed.letters(token);
             let entries: Vec<_> = self.lexicon.completions(orthography, item.key, typed).collect();
             let count: f32 =
                 seen.completions(orthography, item.key, typed).map(|entry| seen.count(entry)).sum();
-            if let Lesson::Spelling(gold @ [_, ..]) = lesson
-                && rng.f32() < masked
-            {
-                self.add_masked(row, gold);
-                self.add_spellings(row, typed, gold, &entries);
-                continue;
+            if let Lesson::Spelling(gold @ [_, ..]) = lesson {
+                let is_masked = rng.f32() < masked;
+                if is_masked {
+                    self.add_masked(row, gold);
+                    self.add_spellings(row, typed, gold, &entries);
+                    continue;
+                }
             }
             // A word that was seen once hides its identity half of the time, so that the network
             // learns what to make of words that it has not seen.
@@ -91,9 +94,9 @@ impl Batcher<'_> {
             let options = 2 * self.batch.words.len()..2 * self.batch.words.len() + 2;
             let answer = usize::from(matches!(lesson, Lesson::Foreign));
             self.batch.words.push(row);
-            self.batch
-                .languages
-                .extend(self.teaches_language.then_some(Choice { options, answer }));
+            if self.teaches_language {
+                self.batch.languages.push(Choice { options, answer });
+            }
             if let Lesson::Spelling(gold) = lesson {
                 self.add_spellings(row, typed, gold, &entries);
                 if rng.f32() * count <= RARE.max(self.lexicon_floor) {
@@ -140,7 +143,8 @@ impl Batcher<'_> {
     }
 
     fn add_letters(&mut self, row: u32, typed: &[Form], gold: &[Form], rng: &mut Rng) {
-        let (batch, mut rows) = (&mut self.batch, Vec::new());
+        let batch = &mut self.batch;
+        let mut rows = Vec::new();
         let contexts = batch.spelt.add(self.features, row, typed);
         for (at, &letter) in typed.iter().enumerate() {
             let forms: Vec<Form> = self.features.orthography.completions(letter).collect();

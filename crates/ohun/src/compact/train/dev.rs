@@ -66,7 +66,8 @@ impl Dev<'_> {
         let mut words = Vec::new();
         for (gold, candidates) in gold.iter().zip(engine.weigh(&bare(self.orthography, gold))) {
             for token in gold.open_tokens() {
-                let (options, symbol) = (candidates.of(token), gold.symbol(token));
+                let options = candidates.of(token);
+                let symbol = gold.symbol(token);
                 let right = options.iter().find(|option| option.symbol == symbol);
                 let weight = right.map_or(0.0, |right| right.weight);
                 words.push((options.iter().all(|option| option.weight <= weight), weight));

@@ -63,7 +63,8 @@ impl<'a> Restoration<'a> {
         settings: CompactSettings,
         base: Option<(&Model, Config)>,
     ) -> Result<Self, Error> {
-        let (split, orthography) = (corpus.split()?, corpus.orthography());
+        let split = corpus.split()?;
+        let orthography = corpus.orthography();
 
         // A lexicon that has room only for common words has none for a model's guesses.
         let has_floor =
@@ -156,8 +157,14 @@ fn fitted_config(settings: CompactSettings, spellings: usize) -> Config {
 
 /// Kneser-Ney has no use for a fractional count, so a light source is sampled.
 fn store_trigram(training: &[(&Passage, f32)], seed: u64, archive: &mut Archive) {
-    let (mut counts, mut rng, mut tokens) = (Counts::new(3), Rng::with_seed(seed), 0);
-    for (passage, _) in training.iter().filter(|&&(_, weight)| rng.f32() < weight) {
+    let mut counts = Counts::new(3);
+    let mut rng = Rng::with_seed(seed);
+    let mut tokens = 0;
+    for &(passage, weight) in training {
+        let is_sampled = rng.f32() < weight;
+        if !is_sampled {
+            continue;
+        }
         counts.add((0..passage.len()).map(|token| passage.symbol(token)), 1.0);
         tokens += passage.len();
     }

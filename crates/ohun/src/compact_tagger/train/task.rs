@@ -127,8 +127,11 @@ fn made_up_word(rng: &mut Rng) -> String {
         for (letters, chance) in
             [("bdfghklmnpstwy", 0.8), ("hlr", 0.15), ("aeiou", 1.0), ("agnstwy", 0.3)]
         {
-            let letter = rng.choice(letters.bytes()).filter(|_| rng.f32() < chance);
-            word.extend(letter.map(char::from));
+            let letter = rng.choice(letters.bytes());
+            let is_used = rng.f32() < chance;
+            if is_used {
+                word.extend(letter.map(char::from));
+            }
         }
     }
     word
@@ -175,8 +178,10 @@ impl<'a> train::Task for Tagging<'a> {
     ) -> Result<Option<Tensor>, TensorError> {
         let mut sentences: Vec<_> =
             shard.iter().map(|sentence| self.interject(sentence, rng)).collect();
-        for sentence in sentences.iter_mut().filter(|_| self.settings.mixed) {
-            self.retype(&mut sentence.tokens, rng);
+        if self.settings.mixed {
+            for sentence in &mut sentences {
+                self.retype(&mut sentence.tokens, rng);
+            }
         }
         let label = |tag: &String| {
             self.config.labels.binary_search(tag).expect("the labels are those of this text")
