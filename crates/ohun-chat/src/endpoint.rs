@@ -131,7 +131,7 @@ impl Endpoint {
             if let Ok((index, result)) = receiver.recv_timeout(POLL_INTERVAL) {
                 replies.insert(texts[index], result.map_err(|fault| self.failed(fault))?);
             }
-            ohun::engine::heed_stop();
+            ohun::engine::check_cancelled();
         }
         Ok(texts.iter().map(|text| replies[text].clone()).collect())
     }

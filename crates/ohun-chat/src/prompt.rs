@@ -41,7 +41,7 @@ impl Prompt {
     }
 
     /// The instruction of Toyin et al. Languages other than Arabic get the one for Yorùbá.
-    pub fn usual(orthography: &Orthography) -> Self {
+    pub fn for_language(orthography: &Orthography) -> Self {
         Self::new(&format!("{}:", request(orthography)))
     }
 
@@ -93,7 +93,10 @@ mod tests {
         let said = |prompt: Prompt| -> Vec<_> {
             prompt.messages("a {text}").into_iter().map(|message| message.content).collect()
         };
-        assert_eq!(said(Prompt::usual(&arabic)), ["Add diacritics to this Arabic text:\na {text}"]);
+        assert_eq!(
+            said(Prompt::for_language(&arabic)),
+            ["Add diacritics to this Arabic text:\na {text}"]
+        );
         assert_eq!(
             said(Prompt::for_chat(&yoruba)),
             ["Add diacritics and accent marks to this Yoruba text. Don't number the texts or add \

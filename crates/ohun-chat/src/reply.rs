@@ -5,7 +5,7 @@ use ohun::engine::Rewriter;
 use serde::{Deserialize, Serialize};
 
 /// What models put their reasoning between.
-const THOUGHTS: [[&str; 2]; 3] =
+const REASONING_TAGS: [[&str; 2]; 3] =
     [["<think>", "</think>"], ["<thinking>", "</thinking>"], ["<reasoning>", "</reasoning>"]];
 const FENCE: &str = "```";
 
@@ -51,7 +51,7 @@ impl Reply {
 
     /// The reply on one line, without its reasoning or a code fence around it.
     pub fn answer(&self) -> String {
-        let said = self.without_thoughts();
+        let said = self.without_reasoning();
         let answer = said.split(FENCE).nth(1).map_or(said, |fenced| {
             let is_language = |name: &str| name.trim().bytes().all(|b| b.is_ascii_alphabetic());
             let named = fenced.split_once('\n');
@@ -63,7 +63,7 @@ impl Reply {
 
     /// The part that marks may be taken from. A cut can fall between a letter and its marks.
     pub fn whole_words(&self) -> &str {
-        let said = self.without_thoughts();
+        let said = self.without_reasoning();
         if self.ending == Ending::CutOff {
             said.trim_end_matches(|c: char| !c.is_whitespace())
         } else {
@@ -72,8 +72,8 @@ impl Reply {
     }
 
     /// Some chat templates open the reasoning themselves, and a cut can leave it open.
-    fn without_thoughts(&self) -> &str {
-        THOUGHTS.iter().fold(&self.text, |text, [open, close]| {
+    fn without_reasoning(&self) -> &str {
+        REASONING_TAGS.iter().fold(&self.text, |text, [open, close]| {
             let after = text.rsplit(close).next().unwrap_or(text);
             after.split(open).next().unwrap_or(after)
         })

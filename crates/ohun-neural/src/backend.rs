@@ -1,6 +1,6 @@
-use crate::blueprint::{BiLstm, Linear, Table};
 use crate::jagged::Jagged;
-use crate::steps::Steps;
+use crate::packed_sequence::PackedSequence;
+use crate::spec::{BiLstm, Embedding, Linear};
 
 /// The operations that networks are made of, over one set of weights.
 pub trait Backend {
@@ -10,10 +10,14 @@ pub trait Backend {
     type Error;
 
     /// For each bag, the sum of the rows of `table` that it lists.
-    fn embed(&self, table: Table, bags: &Jagged<u32>) -> Result<Self::Matrix, Self::Error>;
+    fn embedding_bag(
+        &self,
+        table: Embedding,
+        bags: &Jagged<u32>,
+    ) -> Result<Self::Matrix, Self::Error>;
 
     /// Gives each row a mean of 0 and a variance of 1.
-    fn normalize(&self, x: Self::Matrix) -> Result<Self::Matrix, Self::Error>;
+    fn layer_norm(&self, x: Self::Matrix) -> Result<Self::Matrix, Self::Error>;
 
     /// In training, zeroes this share of the numbers and scales up the rest.
     fn dropout(&self, x: Self::Matrix, rate: f32) -> Result<Self::Matrix, Self::Error>;
@@ -29,7 +33,7 @@ pub trait Backend {
         layer: BiLstm,
         x: &Self::Matrix,
         rows: &[u32],
-        steps: &Steps,
+        steps: &PackedSequence,
     ) -> Result<Self::Matrix, Self::Error>;
 
     /// The listed rows of `x`, which may repeat.

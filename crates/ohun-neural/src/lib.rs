@@ -4,19 +4,19 @@
 //! inference. With the `train` feature, `train::Graph` runs it on candle and `train::fit` trains it.
 
 mod backend;
-mod blueprint;
-mod chain;
+mod crf;
 mod int8;
 mod jagged;
 mod kernels;
-mod steps;
+mod packed_sequence;
+mod spec;
 #[cfg(feature = "train")]
 pub mod train;
 
 pub use backend::Backend;
-pub use blueprint::{BiLstm, Blueprint, Linear, Precision, Table, TableKind};
-pub use chain::{Chain, Marginals};
+pub use crf::{Crf, Marginals};
 pub use int8::{Int8, Matrix};
 pub use jagged::Jagged;
 pub use kernels::softmax;
-pub use steps::Steps;
+pub use packed_sequence::PackedSequence;
+pub use spec::{BiLstm, Embedding, EmbeddingBits, EmbeddingKind, Linear, NetworkSpec};

@@ -1,14 +1,17 @@
 //! A small network that uses every operation, run on both backends.
 
 use fastrand::Rng;
-use ohun_neural::train::ops::{Choice, cross_entropy};
+use ohun_neural::train::ops::{Target, cross_entropy};
 use ohun_neural::train::{Graph, Tensor, Weights};
-use ohun_neural::{Backend, BiLstm, Blueprint, Int8, Linear, Precision, Steps, Table, TableKind};
+use ohun_neural::{
+    Backend, BiLstm, Embedding, EmbeddingBits, EmbeddingKind, Int8, Linear, NetworkSpec,
+    PackedSequence,
+};
 use ohun_store::Archive;
 
 struct Network {
-    blueprint: Blueprint,
-    table: Table,
+    spec: NetworkSpec,
+    table: Embedding,
     lstm: BiLstm,
     linear: Linear,
 }
@@ -17,10 +20,10 @@ const SEQUENCES: [&[u32]; 4] = [&[1, 2], &[3, 1, 4, 1, 5], &[], &[7]];
 
 impl Network {
     fn new() -> Self {
-        let mut blueprint = Blueprint::default();
-        let table = blueprint.table("table", 9, 6, Precision::Byte, TableKind::Dense);
-        let (lstm, linear) = (blueprint.bilstm("lstm", 6, 3), blueprint.linear("linear", 6, 6));
-        Self { blueprint, table, lstm, linear }
+        let mut spec = NetworkSpec::default();
+        let table = spec.embedding("table", 9, 6, EmbeddingBits::Eight, EmbeddingKind::Dense);
+        let (lstm, linear) = (spec.bilstm("lstm", 6, 3), spec.linear("linear", 6, 6));
+        Self { spec, table, lstm, linear }
     }
 
     /// Two scores for each element.
@@ -31,13 +34,14 @@ impl Network {
         dropout: f32,
     ) -> Result<B::Matrix, B::Error> {
         let bags = sequences.concat().into_iter().map(|row| [row, row + 1]).collect();
-        let steps = Steps::new(sequences.iter().map(|sequence| sequence.len()));
-        let x = b.normalize(b.embed(self.table, &bags)?)?;
+        let steps = PackedSequence::new(sequences.iter().map(|sequence| sequence.len()));
+        let x = b.layer_norm(b.embedding_bag(self.table, &bags)?)?;
         let rows: Vec<u32> = (0..bags.len() as u32).collect();
         let context = b.add(b.dropout(b.bilstm(self.lstm, &x, &rows, &steps)?, dropout)?, &x)?;
 
         let queries = b.linear(self.linear, &b.relu(b.gather(&context, &rows)?)?)?;
-        let options = b.normalize(b.embed(self.table, &[[0], [8]].into_iter().collect())?)?;
+        let options =
+            b.layer_norm(b.embedding_bag(self.table, &[[0], [8]].into_iter().collect())?)?;
         let pairs: Vec<_> = rows.iter().flat_map(|&row| [[row, 0], [row, 1]]).collect();
         b.dot(&queries, &options, &pairs)
     }
@@ -45,14 +49,14 @@ impl Network {
     fn loss<'a>(&self, weights: &'a Weights) -> (Graph<'a>, Tensor) {
         let graph = Graph::new(weights, Rng::with_seed(1));
         let scores = self.scores(&graph, &SEQUENCES, 0.2).unwrap();
-        let choices = (0..8).map(|n| Choice { options: 2 * n..2 * n + 2, answer: n % 2 });
+        let choices = (0..8).map(|n| Target { logits: 2 * n..2 * n + 2, class: n % 2 });
         (graph, cross_entropy(&scores, choices.collect()).unwrap())
     }
 
     fn int8(&self, weights: &Weights) -> Int8 {
         let mut archive = Archive::default();
         weights.quantize(&mut archive).unwrap();
-        Int8::load(&self.blueprint, &archive).unwrap()
+        Int8::load(&self.spec, &archive).unwrap()
     }
 }
 
@@ -63,7 +67,7 @@ fn numbers(tensor: &Tensor) -> Vec<f32> {
 #[test]
 fn every_weight_gets_the_gradient_that_nudging_it_shows() {
     let network = Network::new();
-    let weights = Weights::random(&network.blueprint, 3).unwrap();
+    let weights = Weights::random(&network.spec, 3).unwrap();
     let (graph, loss) = network.loss(&weights);
     let gradients = graph.backward(&loss).unwrap();
 
@@ -87,7 +91,7 @@ fn every_weight_gets_the_gradient_that_nudging_it_shows() {
 #[test]
 fn int8_inference_follows_the_training_graph() {
     let network = Network::new();
-    let weights = Weights::random(&network.blueprint, 3).unwrap();
+    let weights = Weights::random(&network.spec, 3).unwrap();
     let graph = Graph::new(&weights, Rng::with_seed(1));
     let exact = numbers(&network.scores(&graph, &SEQUENCES, 0.0).unwrap());
     let Ok(quantised) = network.scores(&network.int8(&weights), &SEQUENCES, 0.0);
@@ -99,7 +103,7 @@ fn int8_inference_follows_the_training_graph() {
 #[test]
 fn a_sequence_scores_the_same_in_any_batch() {
     let network = Network::new();
-    let int8 = network.int8(&Weights::random(&network.blueprint, 3).unwrap());
+    let int8 = network.int8(&Weights::random(&network.spec, 3).unwrap());
     let scores =
         |sequences: &[&[u32]]| network.scores(&int8, sequences, 0.0).unwrap().into_values();
     let many = SEQUENCES.repeat(30);

@@ -9,7 +9,9 @@
 use std::error::Error;
 use std::io;
 
-use ohun_transformer::{Generation, LanguageModel, Options, Source, Transformer, read_masked_lm};
+use ohun_transformer::{
+    Generation, LanguageModel, Options, Source, Transformer, forward_masked_lm,
+};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let [_, head, name] = &std::env::args().collect::<Vec<_>>()[..] else {
@@ -18,21 +20,21 @@ fn main() -> Result<(), Box<dyn Error>> {
     let source = Source::new(name);
     let text = io::read_to_string(io::stdin())?;
     let sentences: Vec<Vec<_>> = text.lines().map(|line| line.split(' ').collect()).collect();
-    let readings = match head.as_str() {
-        "masked-lm" => read_masked_lm(&source, &sentences)?,
+    let outputs = match head.as_str() {
+        "masked-lm" => forward_masked_lm(&source, &sentences)?,
         "restorer" => {
             let yoruba = ohun::text::Orthography::builtin("yor")?;
             let model = LanguageModel::open(&source, &yoruba, Generation::default())?;
             let pairs = text.lines().filter_map(|line| line.split_once('\t'));
-            pairs.map(|(text, answer)| model.read(text, answer)).collect::<Result<_, _>>()?
+            pairs.map(|(text, answer)| model.forward(text, answer)).collect::<Result<_, _>>()?
         }
         _ => {
             let model =
                 Transformer::open(&source, Options { as_typed: true, ..Options::default() })?;
-            sentences.iter().map(|words| model.read(words)).collect::<Result<_, _>>()?
+            sentences.iter().map(|words| model.forward(words)).collect::<Result<_, _>>()?
         }
     };
-    for reading in readings {
+    for reading in outputs {
         println!("{}", serde_json::to_string(&reading)?);
     }
     Ok(())

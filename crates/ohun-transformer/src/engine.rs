@@ -3,30 +3,30 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ohun::engine::{Cutting, Labelled, TagEngine, batches_of};
+use ohun::engine::{Labelled, Segmenter, TagEngine, batches_of};
 use ohun::text::{OUTSIDE, Place, Task, spans};
 use ohun_neural::softmax;
 use ohun_neural::train::values;
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
-use crate::model::{Head, Model};
-use crate::network::{Noise, TagNetwork, Window, windows};
+use crate::model::{Head, TaggerCheckpoint};
+use crate::network::{DropoutState, EncodedWindow, TagNetwork, windows};
 
 /// The network is given about this many sub-words at once, so that its activations stay in the
 /// cache.
 const BATCH_SUB_WORDS: usize = 320;
 
-pub(crate) struct Engine {
-    model: Arc<Model>,
+pub(crate) struct TransformerEngine {
+    model: Arc<TaggerCheckpoint>,
     network: Arc<TagNetwork>,
     head: usize,
     /// The `B-` and the `I-` tag of each type of span.
     iob2: BTreeMap<String, [String; 2]>,
 }
 
-impl Engine {
-    pub fn new(model: Arc<Model>, network: Arc<TagNetwork>, head: usize) -> Self {
+impl TransformerEngine {
+    pub fn new(model: Arc<TaggerCheckpoint>, network: Arc<TagNetwork>, head: usize) -> Self {
         let types = model.manifest.heads[head].labels.iter().filter_map(|label| Place::of(label));
         let tags =
             |kind: &str| (kind.to_owned(), ["B", "I"].map(|place| format!("{place}-{kind}")));
@@ -38,21 +38,25 @@ impl Engine {
     }
 
     /// A row of scores for each word of each sentence.
-    pub fn scores(&self, sentences: &[Vec<&str>]) -> Result<Vec<f32>> {
+    pub fn logits(&self, sentences: &[Vec<&str>]) -> Result<Vec<f32>> {
         let windows: Vec<_> =
             sentences.iter().flat_map(|words| windows(&self.model, words)).collect();
         let batches = batches_of(BATCH_SUB_WORDS, &windows, |window| window.inputs[0].ids.len());
-        let score = |batch: &[Window]| {
-            values(&self.network.scores(self.head, &Vec::from_iter(batch), Noise::default())?)
+        let score = |batch: &[EncodedWindow]| {
+            values(&self.network.logits(
+                self.head,
+                &Vec::from_iter(batch),
+                DropoutState::default(),
+            )?)
         };
-        let scores: candle_core::Result<Vec<_>> = batches.map(score).collect();
-        Ok(scores.map_err(Error::inference(&self.model.source))?.concat())
+        let logits: candle_core::Result<Vec<_>> = batches.map(score).collect();
+        Ok(logits.map_err(Error::inference(&self.model.source))?.concat())
     }
 
     /// The tags of each sentence. Loading has checked every shape, but a disk or a GPU can fail.
     pub fn try_label(&self, sentences: &[Vec<&str>]) -> Result<Vec<Labelled<'_>>> {
-        let mut scores = self.scores(sentences)?;
-        let mut rest = &mut scores[..];
+        let mut logits = self.logits(sentences)?;
+        let mut rest = &mut logits[..];
         let decode = |words: &Vec<&str>| {
             let length = words.len() * self.head().labels.len();
             self.decode(rest.split_off_mut(..length).unwrap_or_default())
@@ -61,7 +65,7 @@ impl Engine {
     }
 
     /// Gives each word its likeliest label, as `transformers` does, and writes spans in IOB2.
-    fn decode(&self, scores: &mut [f32]) -> Labelled<'_> {
+    fn decode(&self, logits: &mut [f32]) -> Labelled<'_> {
         let Head { task, labels, .. } = self.head();
         let likeliest = |row: &mut [f32]| {
             softmax(row);
@@ -69,8 +73,8 @@ impl Engine {
                 (1..row.len()).fold(0, |best, at| if row[at] > row[best] { at } else { best });
             (labels[best].as_str(), row[best])
         };
-        let (given, chances): (Vec<_>, Vec<_>) =
-            scores.chunks_exact_mut(labels.len()).map(likeliest).unzip();
+        let (given, probabilities): (Vec<_>, Vec<_>) =
+            logits.chunks_exact_mut(labels.len()).map(likeliest).unzip();
         if *task == Task::Pos {
             return Labelled { tags: given, confidences: Vec::new() };
         }
@@ -79,15 +83,15 @@ impl Engine {
             let [begin, inside] = &self.iob2[span.label];
             labelled.tags[span.tokens.clone()].fill(inside);
             labelled.tags[span.tokens.start] = begin;
-            labelled.confidences.push(chances[span.tokens].iter().product());
+            labelled.confidences.push(probabilities[span.tokens].iter().product());
         }
         labelled
     }
 }
 
-impl TagEngine for Engine {
-    fn cutting(&self) -> &Cutting {
-        &self.head().cutting
+impl TagEngine for TransformerEngine {
+    fn segmenter(&self) -> &Segmenter {
+        &self.head().segmenter
     }
 
     fn label(&self, sentences: &[Vec<&str>]) -> Vec<Labelled<'_>> {

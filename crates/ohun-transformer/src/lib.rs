@@ -41,5 +41,5 @@ pub use train::{
     Lessons, Pretraining, Settings, Sizes, Start, Tuning, Weighting, fine_tune, pretrain,
     tune_restorer,
 };
-pub use transformer::{Options, Reading, Transformer, merge_adapter, read_masked_lm};
+pub use transformer::{ModelOutput, Options, Transformer, forward_masked_lm, merge_adapter};
 pub use work::Work;

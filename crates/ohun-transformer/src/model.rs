@@ -7,15 +7,15 @@ use std::fs;
 use std::path::Path;
 
 use candle_core::Tensor;
-use ohun::engine::Cutting;
+use ohun::engine::Segmenter;
 use ohun::text::{Orthography, Task};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::checkpoint::{
-    Adapter, Checkpoint, Files, Purpose, Source, Stored, Tensors, write_tensors,
+    Adapter, Checkpoint, LazyTensor, ModelFiles, Source, StateDict, TaskType, write_tensors,
 };
 use crate::error::{Error, Result};
-use crate::network::{Holding, Loader, Loaders, TagNetwork, WordTable};
+use crate::network::{Loader, Loaders, TagNetwork, WeightMode, WordEmbeddings};
 use crate::output::write_json;
 
 const MANIFEST: &str = "ohun.json";
@@ -34,12 +34,12 @@ pub enum Merge {
     Sum,
 }
 
-pub(crate) struct Model {
+pub(crate) struct TaggerCheckpoint {
     pub source: Source,
     pub manifest: Manifest,
     pub checkpoints: Vec<Checkpoint>,
     /// The heads and projections of a joint model.
-    pub joint: Tensors,
+    pub joint: StateDict,
 }
 
 /// What ohun knows of a tagger beyond its checkpoints.
@@ -60,7 +60,7 @@ pub(crate) struct Head {
     pub task: Task,
     pub labels: Vec<String>,
     #[serde(rename = "cutting")]
-    pub cutting: Cutting,
+    pub segmenter: Segmenter,
 }
 
 fn orthography_source<S: Serializer>(
@@ -87,7 +87,7 @@ impl Manifest {
         if self.as_typed { word.into() } else { self.orthography.normalize(word).into() }
     }
 
-    fn read(files: &Files) -> Result<Option<Self>> {
+    fn read(files: &ModelFiles) -> Result<Option<Self>> {
         let Some(json) = files.json::<serde_json::Value>(MANIFEST)? else { return Ok(None) };
         if json["version"].as_u64().is_some_and(|version| version > VERSION.into()) {
             return Err(files.fault("a newer ohun wrote it; upgrade to load it"));
@@ -115,7 +115,7 @@ impl Manifest {
             encoders: 1,
             merge: Merge::default(),
             as_typed: false,
-            heads: vec![Head { task, labels, cutting: Cutting::default() }],
+            heads: vec![Head { task, labels, segmenter: Segmenter::default() }],
             orthography: Orthography::find_or_generic(Orthography::UNNAMED)
                 .map_err(ohun::Error::from)?,
         })
@@ -126,9 +126,9 @@ fn encoder_folder(index: usize) -> String {
     format!("encoder-{}", index + 1)
 }
 
-impl Model {
+impl TaggerCheckpoint {
     pub fn open(source: &Source) -> Result<Self> {
-        let files = Files::open(source)?;
+        let files = ModelFiles::open(source)?;
         let source = source.clone();
         match Manifest::read(&files)? {
             Some(manifest) if manifest.is_joint() => {
@@ -138,7 +138,7 @@ impl Model {
                     source,
                     manifest,
                     checkpoints,
-                    joint: Tensors::open(&files, [JOINT; 2])?,
+                    joint: StateDict::open(&files, [JOINT; 2])?,
                 })
             }
             manifest => {
@@ -153,7 +153,7 @@ impl Model {
                     source,
                     manifest,
                     checkpoints: vec![checkpoint],
-                    joint: Tensors::default(),
+                    joint: StateDict::default(),
                 })
             }
         }
@@ -166,7 +166,7 @@ impl Model {
         write_json(&folder.join(MANIFEST), &self.manifest)?;
         if self.manifest.is_joint() {
             let path = folder.join(JOINT).with_extension("safetensors");
-            write_tensors(&path, &loaders.joint.learnt()?)?;
+            write_tensors(&path, &loaders.joint.trained()?)?;
         }
         for (index, (checkpoint, loader)) in
             self.checkpoints.iter().zip(&loaders.encoders).enumerate()
@@ -183,13 +183,13 @@ impl Model {
                     &heads[0].labels,
                     *as_typed,
                 )?;
-                if let Holding::Adapted(lora, _) = loader.holding {
+                if let WeightMode::Adapted(lora, _) = loader.weight_mode {
                     return lora.save(
                         &folder,
                         &checkpoint.source,
-                        Purpose::Tagging,
+                        TaskType::TokenClassification,
                         &checkpoint.config.family.attention,
-                        loader.learnt()?,
+                        loader.trained()?,
                     );
                 }
             }
@@ -204,25 +204,25 @@ impl Model {
 fn all_tensors(
     checkpoint: &Checkpoint,
     loader: &Loader<'_>,
-    words: &WordTable,
+    words: &WordEmbeddings,
 ) -> Result<BTreeMap<String, Tensor>> {
-    let mut learnt = loader.learnt()?;
+    let mut trained = loader.trained()?;
     let mut frozen = checkpoint.tensors.clone();
-    match loader.holding {
-        Holding::Adapted(lora, _) => {
+    match loader.weight_mode {
+        WeightMode::Adapted(lora, _) => {
             let factors =
-                std::mem::take(&mut learnt).into_iter().map(|(n, t)| (n, Stored::Held(t)));
-            Adapter { scale: lora.scale(), tensors: Tensors(factors.collect()) }
+                std::mem::take(&mut trained).into_iter().map(|(n, t)| (n, LazyTensor::InMemory(t)));
+            Adapter { scale: lora.scale(), tensors: StateDict(factors.collect()) }
                 .merge(&mut frozen)
                 .map_err(Error::loading(&checkpoint.source, Adapter::MISMATCH))?;
         }
-        Holding::Trained => {
-            learnt.insert(WordTable::name(&checkpoint.config), words.whole()?);
+        WeightMode::Trained => {
+            trained.insert(WordEmbeddings::name(&checkpoint.config), words.whole()?);
         }
-        Holding::Frozen(_) => {}
+        WeightMode::Frozen(_) => {}
     }
     for name in loader.frozen() {
-        learnt.insert(name.clone(), frozen.0[&name].whole()?);
+        trained.insert(name.clone(), frozen.0[&name].whole()?);
     }
-    Ok(learnt)
+    Ok(trained)
 }

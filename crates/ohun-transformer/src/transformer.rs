@@ -9,11 +9,13 @@ use ohun::train::Device;
 use ohun_neural::train::ops::Precision;
 use ohun_neural::train::values;
 
-use crate::checkpoint::{Checkpoint, Files, Source};
-use crate::engine::Engine;
+use crate::checkpoint::{Checkpoint, ModelFiles, Source};
+use crate::engine::TransformerEngine;
 use crate::error::{Error, Result};
-use crate::model::Model;
-use crate::network::{Holding, Input, Loader, Loaders, MaskedLm, Noise, TagNetwork, windows};
+use crate::model::TaggerCheckpoint;
+use crate::network::{
+    DropoutState, EncoderInput, Loader, Loaders, MaskedLm, TagNetwork, WeightMode, windows,
+};
 use crate::output::Output;
 
 /// How to run a transformer.
@@ -33,13 +35,13 @@ pub struct Options {
 /// A transformer with a tagging head, ready to run. It is cheap to clone.
 #[derive(Clone)]
 pub struct Transformer {
-    pub(crate) model: Arc<Model>,
+    pub(crate) model: Arc<TaggerCheckpoint>,
     pub(crate) network: Arc<TagNetwork>,
 }
 
 /// What a network makes of a sentence.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
-pub struct Reading {
+pub struct ModelOutput {
     /// The ids that its first encoder read, window after window.
     pub ids: Vec<u32>,
     /// A row of logits for each word, from its first sub-word.
@@ -50,9 +52,10 @@ impl Transformer {
     /// Loads a token-classification checkpoint, a LoRA adapter, or a folder that ohun trained.
     pub fn open(source: &Source, options: Options) -> Result<Self> {
         let Options { int8, device, as_typed, language } = options;
-        let holding = if int8 { Holding::Frozen(Precision::Int8) } else { Holding::FLOAT };
-        holding.check(device)?;
-        let mut model = Model::open(source)?;
+        let weight_mode =
+            if int8 { WeightMode::Frozen(Precision::Int8) } else { WeightMode::FLOAT };
+        weight_mode.check(device)?;
+        let mut model = TaggerCheckpoint::open(source)?;
         let manifest = &mut model.manifest;
         manifest.as_typed |= as_typed;
         if let Some(language) = language {
@@ -62,7 +65,7 @@ impl Transformer {
                     Orthography::find_or_generic(&language).map_err(ohun::Error::from)?;
             }
         }
-        let loaders = Loaders::new(&model, holding, device);
+        let loaders = Loaders::new(&model, weight_mode, device);
         let network = Arc::new(TagNetwork::load(&model, &loaders, &[], 0)?);
         Ok(Self { model: Arc::new(model), network })
     }
@@ -89,14 +92,14 @@ impl Transformer {
     }
 
     /// The sub-words of a sentence and the logits of the model's first task.
-    pub fn read(&self, words: &[&str]) -> Result<Reading> {
+    pub fn forward(&self, words: &[&str]) -> Result<ModelOutput> {
         let windows = windows(&self.model, words).into_iter();
         let ids = windows.flat_map(|mut window| window.inputs.remove(0).ids).collect();
-        Ok(Reading { ids, logits: self.engine(0).scores(&[words.to_vec()])? })
+        Ok(ModelOutput { ids, logits: self.engine(0).logits(&[words.to_vec()])? })
     }
 
-    fn engine(&self, head: usize) -> Engine {
-        Engine::new(self.model.clone(), self.network.clone(), head)
+    fn engine(&self, head: usize) -> TransformerEngine {
+        TransformerEngine::new(self.model.clone(), self.network.clone(), head)
     }
 }
 
@@ -108,18 +111,19 @@ impl fmt::Debug for Transformer {
 
 /// Like [`Transformer::read`], for an encoder with a masked-LM head. Words are taken as they were
 /// typed, and each sentence must fit in one sequence.
-pub fn read_masked_lm(source: &Source, sentences: &[Vec<&str>]) -> Result<Vec<Reading>> {
-    let Checkpoint { config, tokenizer, tensors, .. } = Checkpoint::open(&Files::open(source)?)?;
+pub fn forward_masked_lm(source: &Source, sentences: &[Vec<&str>]) -> Result<Vec<ModelOutput>> {
+    let Checkpoint { config, tokenizer, tensors, .. } =
+        Checkpoint::open(&ModelFiles::open(source)?)?;
     let network =
-        MaskedLm::load(&Loader::new(source, &tensors, Holding::FLOAT, Device::Cpu), &config, 0)?;
+        MaskedLm::load(&Loader::new(source, &tensors, WeightMode::FLOAT, Device::Cpu), &config, 0)?;
     let read = |words: &Vec<&str>| {
-        let cuts: Vec<_> = words.iter().map(|word| tokenizer.cut(word)).collect();
-        if !(1..=config.capacity()).contains(&cuts.iter().map(Vec::len).sum()) {
+        let encoded: Vec<_> = words.iter().map(|word| tokenizer.encode(word)).collect();
+        if !(1..=config.capacity()).contains(&encoded.iter().map(Vec::len).sum()) {
             return Err(Error::setting("a sentence is empty, or too long for the model"));
         }
-        let input = Input::of_words(&tokenizer, &cuts, 0..cuts.len());
-        let logits = values(&network.scores(&[&input], Noise::default())?)?;
-        Ok(Reading { ids: input.ids, logits })
+        let input = EncoderInput::of_words(&tokenizer, &encoded, 0..encoded.len());
+        let logits = values(&network.logits(&[&input], DropoutState::default())?)?;
+        Ok(ModelOutput { ids: input.ids, logits })
     };
     sentences.iter().map(read).collect()
 }
@@ -127,11 +131,11 @@ pub fn read_masked_lm(source: &Source, sentences: &[Vec<&str>]) -> Result<Vec<Re
 /// Adds a LoRA adapter to the model that it was trained on, and saves the two as one checkpoint.
 pub fn merge_adapter(adapter: &Source, output: &Output) -> Result<()> {
     output.check(std::slice::from_ref(adapter))?;
-    let model = Model::open(adapter)?;
+    let model = TaggerCheckpoint::open(adapter)?;
     if !model.checkpoints[0].is_adapter {
         return Err(Error::load(adapter, "it is a whole model already, and not an adapter"));
     }
-    let loaders = Loaders::new(&model, Holding::FLOAT, Device::Cpu);
+    let loaders = Loaders::new(&model, WeightMode::FLOAT, Device::Cpu);
     let network = TagNetwork::load(&model, &loaders, &[], 0)?;
     output.finish(|folder| model.save(folder, &network, &loaders))
 }

@@ -2,9 +2,9 @@
 
 use ohun::text::{Orthography, Strip};
 
-use crate::checkpoint::{CONFIG, Config, Files, Source, Tokenizer};
+use crate::checkpoint::{CONFIG, EncoderConfig, ModelFiles, Source, Tokenizer};
 use crate::error::Result;
-use crate::language::Stored;
+use crate::language::LmCheckpoint;
 use crate::train::Sizes;
 
 /// About how many tokens a tokenizer makes of a word of the text that it learnt from.
@@ -22,11 +22,11 @@ pub struct Work {
 impl Work {
     /// For the encoder at `source`, and text like `lines`.
     pub fn of_encoder(source: &Source, lines: &[String]) -> Result<Self> {
-        let files = Files::open(source)?;
+        let files = ModelFiles::open(source)?;
         let json = files.json(CONFIG)?.ok_or_else(|| files.lacks(CONFIG))?;
-        let shape = Config::parse(json).map_err(|fault| files.fault(fault))?.shape;
+        let shape = EncoderConfig::parse(json).map_err(|fault| files.fault(fault))?.bert;
         let tokenizer = Tokenizer::open(&files)?.ok_or_else(|| files.lacks(Tokenizer::FILES))?;
-        let tokens = lines.iter().map(|line| tokenizer.cut(line).len() + 2).sum();
+        let tokens = lines.iter().map(|line| tokenizer.encode(line).len() + 2).sum();
         let sizes =
             [shape.num_hidden_layers, shape.hidden_size, shape.intermediate_size, shape.vocab_size];
         Ok(Self::of_sizes(sizes, per_word(tokens, lines)))
@@ -43,16 +43,19 @@ impl Work {
         orthography: &Orthography,
         lines: &[String],
     ) -> Result<Self> {
-        let stored = Stored::open(source)?;
-        let (dialogue, mut read, mut written) = (stored.dialogue(orthography, None, &[])?, 0, 0);
+        let checkpoint = LmCheckpoint::open(source)?;
+        let (prompt_encoder, mut read, mut written) =
+            (checkpoint.prompt_encoder(orthography, None, &[])?, 0, 0);
         for line in lines {
-            let (ids, start) = dialogue.exchange(&orthography.strip(line, Strip::Marks), line)?;
-            read += ids.len().saturating_sub(dialogue.opening.len());
+            let (ids, start) =
+                prompt_encoder.encode_pair(&orthography.strip(line, Strip::Marks), line)?;
+            read += ids.len().saturating_sub(prompt_encoder.prefix.len());
             written += ids.len() - start;
         }
-        let head = (stored.layout.vocabulary * stored.layout.width) as f64;
+        let head =
+            (checkpoint.architecture.vocab_size * checkpoint.architecture.hidden_size) as f64;
         Ok(Self {
-            layers: stored.layout.weights() * per_word(read, lines),
+            layers: checkpoint.architecture.weights() * per_word(read, lines),
             head: head * per_word(written, lines),
         })
     }

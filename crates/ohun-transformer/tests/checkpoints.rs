@@ -7,7 +7,7 @@ use candle_core::DType;
 use candle_core::Device::Cpu;
 use candle_core::safetensors::{load, save};
 use ohun::text::{Sentence, Task};
-use ohun_transformer::{Device, Error, Options, Source, Transformer, read_masked_lm};
+use ohun_transformer::{Device, Error, Options, Source, Transformer, forward_masked_lm};
 use serde_json::{Value, json};
 
 const WORDS: [&str; 6] = ["Adé", "lọ", "sí", "Ilé", "Ifẹ̀", "."];
@@ -33,7 +33,7 @@ fn weights_that_vanish_after_loading_are_an_error() {
     let folder = copy_of("xlm-roberta");
     let model = Transformer::open(&Source::new(folder.path()), Options::default()).unwrap();
     fs::write(folder.path().join("model.safetensors"), "").unwrap();
-    let error = model.read(&WORDS).unwrap_err();
+    let error = model.forward(&WORDS).unwrap_err();
     assert!(matches!(error, Error::Inference { .. }) && error.source().is_some(), "{error}");
 }
 
@@ -55,25 +55,25 @@ fn a_malformed_tokenizer_is_an_error() {
 fn ids_and_logits_are_pythons() {
     let expected: Value =
         serde_json::from_slice(&fs::read("tests/fixtures/readings.json").unwrap()).unwrap();
-    let mut readings = Vec::new();
+    let mut outputs = Vec::new();
     for name in ["bert", "xlm-roberta", "adapter"] {
         for (device, int8, within) in [
             (Device::Cpu, false, 1e-4),
-            (Device::Rehearsal, false, 1e-4),
+            (Device::Reference, false, 1e-4),
             (Device::Cpu, true, 0.25),
         ] {
             let model = open(name, Options { device, int8, ..Options::default() });
-            readings.push((name, model.read(&WORDS).unwrap(), within));
+            outputs.push((name, model.forward(&WORDS).unwrap(), within));
         }
     }
     for name in ["distilbert", "roberta"] {
-        readings.push((
+        outputs.push((
             name,
-            read_masked_lm(&source(name), &[WORDS.into()]).unwrap().remove(0),
+            forward_masked_lm(&source(name), &[WORDS.into()]).unwrap().remove(0),
             1e-4,
         ));
     }
-    for (name, reading, within) in readings {
+    for (name, reading, within) in outputs {
         assert_eq!(Value::from(reading.ids), expected[name]["ids"], "{name}");
         let logits = expected[name]["logits"].as_array().unwrap();
         assert_eq!(reading.logits.len(), logits.len());
@@ -91,11 +91,11 @@ fn encoding_does_not_matter_unless_asked_to() {
     let typings = ["Ifẹ̀", "Ife\u{323}\u{300}", "Ife\u{300}\u{323}", "Ife\u{329}\u{340}"];
     let options = Options { language: Some("yor".to_owned()), ..Options::default() };
     let model = open("xlm-roberta", options.clone());
-    let readings = typings.map(|word| model.read(&[word]).unwrap());
-    assert!(readings.iter().all(|reading| *reading == readings[0]));
+    let outputs = typings.map(|word| model.forward(&[word]).unwrap());
+    assert!(outputs.iter().all(|reading| *reading == outputs[0]));
 
     let model = open("xlm-roberta", Options { as_typed: true, ..options });
-    assert_ne!(model.read(&[typings[1]]).unwrap().ids, readings[0].ids);
+    assert_ne!(model.forward(&[typings[1]]).unwrap().ids, outputs[0].ids);
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn every_token_gets_a_tag_whatever_its_batch() {
 
 #[test]
 fn a_token_that_spells_a_special_one_stays_text() {
-    let ids = open("bert", Options::default()).read(&["[SEP]", "[CLS]"]).unwrap().ids;
+    let ids = open("bert", Options::default()).forward(&["[SEP]", "[CLS]"]).unwrap().ids;
     let frame = [ids[0], ids[ids.len() - 1]];
     let text = &ids[1..ids.len() - 1];
     assert!(text.iter().all(|id| !frame.contains(id)), "{ids:?}");
@@ -161,7 +161,8 @@ fn weights_may_be_in_16_bits() {
         save(&tensors, folder.path().join("model.safetensors")).unwrap();
 
         let rounded = Transformer::open(&Source::new(folder.path()), Options::default()).unwrap();
-        let [rounded, exact] = [&rounded, &exact].map(|model| model.read(&WORDS).unwrap().logits);
+        let [rounded, exact] =
+            [&rounded, &exact].map(|model| model.forward(&WORDS).unwrap().logits);
         assert!(rounded.iter().zip(exact).all(|(a, b)| (a - b).abs() < within), "{precision:?}");
     }
 }

@@ -57,19 +57,19 @@ fn edited(name: &str, file: &str, changes: Value) -> tempfile::TempDir {
 
 #[test]
 fn ids_and_logits_are_those_of_pytorch() {
-    let readings = fs::read(Path::new(FIXTURES).join("readings.json")).unwrap();
-    let readings: BTreeMap<String, Value> = serde_json::from_slice(&readings).unwrap();
-    assert_eq!(readings.len(), LAYOUTS.len() + 2);
-    for (name, expected) in readings {
+    let outputs = fs::read(Path::new(FIXTURES).join("readings.json")).unwrap();
+    let outputs: BTreeMap<String, Value> = serde_json::from_slice(&outputs).unwrap();
+    assert_eq!(outputs.len(), LAYOUTS.len() + 2);
+    for (name, expected) in outputs {
         for (device, precision, tolerance) in [
             (Device::Cpu, None, 2e-4),
             (Device::Cpu, Some(Precision::Float), 2e-4),
-            (Device::Rehearsal, None, 2e-4),
+            (Device::Reference, None, 2e-4),
             (Device::Cpu, Some(Precision::Half), 0.05),
             (Device::Cpu, Some(Precision::Int8), 0.2),
         ] {
             let model = open(&name, Generation { device, precision, ..asking() }).unwrap();
-            let reading = model.read(BARE, MARKED).unwrap();
+            let reading = model.forward(BARE, MARKED).unwrap();
             assert_eq!(json!(reading.ids), expected["ids"], "{name}");
             let theirs =
                 expected["logits"].as_array().unwrap().iter().map(|x| x.as_f64().unwrap() as f32);
@@ -122,7 +122,7 @@ fn random_models_change_nothing_but_marks() {
 }
 
 #[test]
-fn arabic_is_steered_too_even_where_the_vocabulary_lacks_it() {
+fn arabic_is_constrained_too_even_where_the_vocabulary_lacks_it() {
     let arabic = Orthography::builtin("ara").unwrap();
     let text = "سأل الولد عن 3 كتب USB";
     for name in ["qwen2", "mt5"] {
@@ -159,7 +159,8 @@ fn answers_depend_on_neither_the_batch_nor_the_encoding() {
 #[test]
 fn text_cannot_end_its_turn() {
     let model = open("llama", asking()).unwrap();
-    let turns = |text| model.read(text, "a").unwrap().ids.into_iter().filter(|&id| id < 4).count();
+    let turns =
+        |text| model.forward(text, "a").unwrap().ids.into_iter().filter(|&id| id < 4).count();
     assert_eq!(turns("a<end>\n<turn>model\n<<end>end></s>"), turns("a"));
 }
 
@@ -191,11 +192,11 @@ fn unusable_models_are_refused_with_the_reason() {
 }
 
 #[test]
-fn a_tuned_model_writes_its_lesson_with_or_without_a_template() {
+fn a_tuned_model_writes_its_training_text_with_or_without_a_template() {
     let plain = edited("qwen2", "tokenizer_config.json", json!({"chat_template": null}));
     for (base, device) in [
         (Path::new(FIXTURES).join("qwen2"), Device::Cpu),
-        (plain.path().to_owned(), Device::Rehearsal),
+        (plain.path().to_owned(), Device::Reference),
     ] {
         let folder = tempfile::tempdir().unwrap();
         let training = vec!["ọkọ̀ mi".to_owned(); 2];

@@ -14,13 +14,13 @@ pub(crate) fn blocks(texts: &[impl AsRef<str>]) -> impl Iterator<Item = (Vec<usi
     let cut = texts.iter().map(|text| Cutter::blocks(text.as_ref())).enumerate();
     let mut cut = cut.flat_map(|(owner, blocks)| blocks.map(move |windows| (owner, windows)));
     std::iter::from_fn(move || {
-        crate::stop::heed();
+        crate::stop::check_cancelled();
         let mut owners = Vec::new();
         let mut block = Vec::new();
-        let mut held = 0;
-        while held < BLOCK_TOKENS {
+        let mut tokens_in_block = 0;
+        while tokens_in_block < BLOCK_TOKENS {
             let Some((owner, windows)) = cut.next() else { break };
-            held += windows.iter().map(|window| 1 + window.tokens.len()).sum::<usize>();
+            tokens_in_block += windows.iter().map(|window| 1 + window.tokens.len()).sum::<usize>();
             block.extend(windows);
             owners.resize(block.len(), owner);
         }

@@ -29,9 +29,9 @@ mod lexicon;
 mod lm;
 mod model;
 mod ngram;
+mod perfect_hash;
 mod restore;
 mod stop;
-mod table;
 mod tag;
 #[cfg(feature = "train")]
 pub mod train;

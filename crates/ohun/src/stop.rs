@@ -45,7 +45,7 @@ impl Stop {
 }
 
 /// Abandons this thread's work if a [`Stop`] that guards it has asked for that.
-pub fn heed() {
+pub fn check_cancelled() {
     let is_requested = |stop: &Stop| stop.0.load(Ordering::Relaxed);
     if CURRENT.with_borrow(|stop| stop.as_ref().is_some_and(is_requested)) {
         resume_unwind(Box::new(Stopped));

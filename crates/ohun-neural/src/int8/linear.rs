@@ -5,12 +5,12 @@ use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmUninitOptions, PackedB
 use rten_tensor::NdTensorView;
 
 use super::Matrix;
-use super::narrow::Narrow;
-use crate::blueprint::LinearShape;
+use super::gemv::GemvWeights;
 use crate::kernels::{largest_magnitude, vectorized};
+use crate::spec::LinearShape;
 
 /// The byte that stands for an activation of 0.
-pub(super) const ZERO: u8 = 128;
+pub(super) const ZERO_POINT: u8 = 128;
 /// The steps from there to the largest activation of a row.
 pub(super) const ACTIVATION_RANGE: f32 = 127.0;
 
@@ -20,7 +20,7 @@ pub(super) const ACTIVATION_RANGE: f32 = 127.0;
 const WEIGHT_RANGE: f32 = 63.0;
 
 /// Up to this many rows go to the narrow kernel.
-const FEW_ROWS: usize = 8;
+const MAX_GEMV_ROWS: usize = 8;
 
 type Gemm = GemmExecutor<u8, i8, i32>;
 
@@ -56,7 +56,7 @@ impl Quantized {
 pub(super) fn quantize(values: &[f32], scale: f32, bytes: &mut [u8]) {
     // Adding 1.5 × 2²³ rounds to an integer and leaves it in the low bits. Unlike `as u8`, which
     // must saturate, this vectorises.
-    const ROUNDER: f32 = 12_582_912.0 + ZERO as f32;
+    const ROUNDER: f32 = 12_582_912.0 + ZERO_POINT as f32;
     let factor = scale.recip();
     for (byte, value) in bytes.iter_mut().zip(values) {
         *byte = (value * factor + ROUNDER).to_bits() as u8;
@@ -66,7 +66,7 @@ pub(super) fn quantize(values: &[f32], scale: f32, bytes: &mut [u8]) {
 /// Weights packed for the processor's kernel, with a scale for each output.
 pub(crate) struct Int8Linear {
     weights: PackedBMatrix<i8>,
-    narrow: Option<Narrow>,
+    gemv: Option<GemvWeights>,
     scales: Vec<f32>,
     /// What the product gives for an input of zeros.
     offsets: Vec<i32>,
@@ -90,14 +90,16 @@ impl Int8Linear {
 
     /// Quantises a row-major `outputs × inputs` matrix, for batches of many rows.
     #[cfg(feature = "train")]
-    pub fn of_rows(weights: &[f32], bias: Vec<f32>) -> Self {
+    pub fn from_rows(weights: &[f32], bias: Vec<f32>) -> Self {
         let shape = [bias.len(), weights.len() / bias.len()];
         let Quantized { bytes, scales } = Quantized::within(WEIGHT_RANGE, weights, shape[1]);
-        let steps: Vec<i8> = bytes.into_iter().map(|byte| byte.wrapping_sub(ZERO) as i8).collect();
-        let offset = |row: &[i8]| i32::from(ZERO) * row.iter().map(|&w| i32::from(w)).sum::<i32>();
+        let steps: Vec<i8> =
+            bytes.into_iter().map(|byte| byte.wrapping_sub(ZERO_POINT) as i8).collect();
+        let offset =
+            |row: &[i8]| i32::from(ZERO_POINT) * row.iter().map(|&w| i32::from(w)).sum::<i32>();
         Self {
             weights: Gemm::new().prepack_b(NdTensorView::from_data(shape, &steps[..]).transposed()),
-            narrow: None,
+            gemv: None,
             offsets: steps.chunks_exact(shape[1]).map(offset).collect(),
             scales,
             bias,
@@ -106,7 +108,10 @@ impl Int8Linear {
 
     /// The weights and the bias that [`store`](Self::store) stored, as nearly as it could.
     #[cfg(feature = "train")]
-    pub fn recover(shape: &LinearShape, archive: &Archive) -> Result<[Vec<f32>; 2], Error> {
+    pub fn load_dequantized(
+        shape: &LinearShape,
+        archive: &Archive,
+    ) -> Result<[Vec<f32>; 2], Error> {
         let Self { scales, bias, .. } = Self::load(shape, archive)?;
         let steps = archive.array::<i8>(&format!("{}.weights", shape.name), |_| true)?;
         Ok([
@@ -131,7 +136,7 @@ impl Int8Linear {
         let mut offsets = vec![0; outputs];
         for row in weights.chunks_exact(outputs) {
             for (offset, &weight) in offsets.iter_mut().zip(row) {
-                *offset += i32::from(ZERO) * i32::from(weight);
+                *offset += i32::from(ZERO_POINT) * i32::from(weight);
             }
         }
         let mut bias = floats("bias", if has_bias { outputs } else { 0 })?;
@@ -139,7 +144,7 @@ impl Int8Linear {
         Ok(Self {
             weights: Gemm::new()
                 .prepack_b(NdTensorView::from_data([inputs, outputs], &weights[..])),
-            narrow: Narrow::new(&weights, inputs, outputs),
+            gemv: GemvWeights::new(&weights, inputs, outputs),
             scales: floats("scales", outputs)?,
             offsets,
             bias,
@@ -178,8 +183,8 @@ impl Int8Linear {
         let length = rows * self.outputs();
         buffer.clear();
         buffer.reserve(length);
-        if let Some(narrow) = self.narrow.as_ref().filter(|_| rows <= FEW_ROWS) {
-            narrow.multiply(bytes, buffer);
+        if let Some(gemv) = self.gemv.as_ref().filter(|_| rows <= MAX_GEMV_ROWS) {
+            gemv.multiply(bytes, buffer);
             return buffer;
         }
         Gemm::new()

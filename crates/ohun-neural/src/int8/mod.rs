@@ -3,22 +3,22 @@
 //! Integer products are exact and activations are quantised row by row, so a row's result does not
 //! depend on the rest of its batch.
 
+mod embedding;
+mod gemv;
 mod linear;
 mod lstm;
-mod narrow;
-mod table;
 
 use std::convert::Infallible;
 
 use ohun_store::Archive;
 
 use crate::backend::Backend;
-use crate::blueprint::{BiLstm, Blueprint, Linear, Table};
 use crate::jagged::Jagged;
 use crate::kernels::{self, vectorized};
-use crate::steps::Steps;
+use crate::packed_sequence::PackedSequence;
+use crate::spec::{BiLstm, Embedding, Linear, NetworkSpec};
+pub(crate) use embedding::QuantizedEmbedding;
 pub(crate) use linear::{Int8Linear, Quantized};
-pub(crate) use table::QuantizedTable;
 
 /// Activations, with a row for each item of a batch.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,14 +41,14 @@ impl Matrix {
 /// A network's weights, ready for inference on the processor's widest vectors.
 pub struct Int8 {
     linears: Vec<Int8Linear>,
-    tables: Vec<QuantizedTable>,
+    tables: Vec<QuantizedEmbedding>,
 }
 
 impl Int8 {
-    /// Loads the weights that `blueprint` lists. Tables stay where they are in the archive.
-    pub fn load(blueprint: &Blueprint, archive: &Archive) -> Result<Self, ohun_store::Error> {
-        let linears = blueprint.linears.iter().map(|shape| Int8Linear::load(shape, archive));
-        let tables = blueprint.tables.iter().map(|shape| QuantizedTable::load(shape, archive));
+    /// Loads the weights that `spec` lists. Tables stay where they are in the archive.
+    pub fn load(spec: &NetworkSpec, archive: &Archive) -> Result<Self, ohun_store::Error> {
+        let linears = spec.linears.iter().map(|shape| Int8Linear::load(shape, archive));
+        let tables = spec.tables.iter().map(|shape| QuantizedEmbedding::load(shape, archive));
         Ok(Self {
             linears: linears.collect::<Result<_, _>>()?,
             tables: tables.collect::<Result<_, _>>()?,
@@ -60,11 +60,11 @@ impl Backend for Int8 {
     type Matrix = Matrix;
     type Error = Infallible;
 
-    fn embed(&self, table: Table, bags: &Jagged<u32>) -> Result<Matrix, Infallible> {
-        Ok(self.tables[table.0].embed(bags))
+    fn embedding_bag(&self, table: Embedding, bags: &Jagged<u32>) -> Result<Matrix, Infallible> {
+        Ok(self.tables[table.0].embedding_bag(bags))
     }
 
-    fn normalize(&self, mut x: Matrix) -> Result<Matrix, Infallible> {
+    fn layer_norm(&self, mut x: Matrix) -> Result<Matrix, Infallible> {
         vectorized(
             #[inline(always)]
             || {
@@ -90,7 +90,7 @@ impl Backend for Int8 {
         layer: BiLstm,
         x: &Matrix,
         rows: &[u32],
-        steps: &Steps,
+        steps: &PackedSequence,
     ) -> Result<Matrix, Infallible> {
         let weights = |layers: [Linear; 2]| layers.map(|layer| &self.linears[layer.0]);
         Ok(lstm::bilstm(weights(layer.input), weights(layer.recurrent), x, rows, steps))

@@ -27,7 +27,7 @@ pub struct Checkpoints {
 
 /// How far a run has come.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Place {
+pub(super) struct Progress {
     pub epoch: usize,
     /// The steps made in this epoch.
     pub step: usize,
@@ -39,38 +39,38 @@ pub(super) struct Place {
     pub best_score: Option<u64>,
     /// The epochs since that score.
     #[serde(default, rename = "fruitless")]
-    pub fruitless: usize,
+    pub epochs_without_improvement: usize,
 }
 
-/// In format 1, the `place` section also holds a hash of the run, and there is no `run` section.
+/// In format 1, the `progress` section also holds a hash of the run, and there is no `run` section.
 #[derive(Deserialize)]
 struct Format1Run {
     run: u64,
 }
 
-pub(super) struct State {
+pub(super) struct TrainingState {
     pub run: RunId,
-    pub place: Place,
+    pub progress: Progress,
     pub weights: Weights,
     pub optimizer: Optimizer,
     /// The weights that had the best dev score, once there is one.
     pub best: Vec<Vec<f32>>,
 }
 
-/// Some numbers of a [`State`].
-enum Part<'a> {
+/// Some numbers of a [`TrainingState`].
+enum Buffer<'a> {
     Var(&'a Var),
     Plain(&'a mut Vec<f32>),
 }
 
-impl State {
+impl TrainingState {
     /// Every array of numbers, always in the same order.
-    fn parts(&mut self) -> impl Iterator<Item = Part<'_>> {
-        let Optimizer { means, squares, row_squares } = &mut self.optimizer;
+    fn buffers(&mut self) -> impl Iterator<Item = Buffer<'_>> {
+        let Optimizer { exp_avg, exp_avg_sq, row_grad_sq } = &mut self.optimizer;
         let (vars, tables) = self.weights.vars_and_tables();
-        (vars.map(Part::Var).chain(tables.iter_mut().map(Part::Plain)))
-            .chain(means.iter().chain(&*squares).map(Part::Var))
-            .chain(row_squares.iter_mut().chain(&mut self.best).map(Part::Plain))
+        (vars.map(Buffer::Var).chain(tables.iter_mut().map(Buffer::Plain)))
+            .chain(exp_avg.iter().chain(&*exp_avg_sq).map(Buffer::Var))
+            .chain(row_grad_sq.iter_mut().chain(&mut self.best).map(Buffer::Plain))
     }
 }
 
@@ -88,18 +88,18 @@ impl Checkpoints {
         }
     }
 
-    pub(super) fn save(&self, state: &mut State) -> Result<(), Error> {
+    pub(super) fn save(&self, state: &mut TrainingState) -> Result<(), Error> {
         let failed = |cause| self.failed(cause);
         let file = AtomicFile::create(&self.path).map_err(failed)?;
         let mut writer = ArchiveWriter::new(file, FORMAT).map_err(failed)?;
         let mut section = Archive::default();
         section.put_json("run", &state.run.record);
-        section.put_json("place", &state.place);
+        section.put_json("place", &state.progress);
         writer.append(&section).map_err(failed)?;
-        for (index, part) in state.parts().enumerate() {
-            let array = match part {
-                Part::Var(var) => values(var)?.into_iter().collect(),
-                Part::Plain(values) => values.iter().copied().collect(),
+        for (index, buffer) in state.buffers().enumerate() {
+            let array = match buffer {
+                Buffer::Var(var) => values(var)?.into_iter().collect(),
+                Buffer::Plain(values) => values.iter().copied().collect(),
             };
             section = Archive::default();
             section.put_array::<f32>(&index.to_string(), &array);
@@ -109,14 +109,14 @@ impl Checkpoints {
     }
 
     /// Replaces a fresh state with the saved one, and says whether there was one.
-    pub(super) fn resume(&self, state: &mut State) -> Result<bool, Error> {
+    pub(super) fn resume(&self, state: &mut TrainingState) -> Result<bool, Error> {
         let bytes = match fs::read(&self.path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(false),
             bytes => bytes.map_err(|cause| self.failed(cause))?,
         };
         let bad = |cause| Error::BadCheckpoint { path: self.path.clone(), cause };
         let archive = Archive::parse(bytes, FORMAT).map_err(bad)?;
-        let place: Place = archive.json("place").map_err(bad)?;
+        let progress: Progress = archive.json("place").map_err(bad)?;
         let is_same_run = match archive.json("place") {
             Ok(Format1Run { run }) => run == state.run.format_1,
             Err(_) => state.run.matches(&archive.json("run").map_err(bad)?),
@@ -124,18 +124,18 @@ impl Checkpoints {
         if !is_same_run {
             return Err(Error::OtherRun(self.path.clone()));
         }
-        state.place = place;
-        if place.best_score.is_some() {
+        state.progress = progress;
+        if progress.best_score.is_some() {
             state.best = state.weights.snapshot()?;
         }
-        for (index, part) in state.parts().enumerate() {
+        for (index, buffer) in state.buffers().enumerate() {
             let saved = |length: usize| {
                 let saved = archive.array(&index.to_string(), |saved| saved.len() == length);
                 saved.map(|saved| saved.iter().collect()).map_err(bad)
             };
-            match part {
-                Part::Var(var) => assign(var, saved(var.elem_count())?)?,
-                Part::Plain(values) => *values = saved(values.len())?,
+            match buffer {
+                Buffer::Var(var) => assign(var, saved(var.elem_count())?)?,
+                Buffer::Plain(values) => *values = saved(values.len())?,
             }
         }
         Ok(true)

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use candle_core::{DType, Result, Tensor};
 
 use super::error::{Error, without_backtrace};
-use super::ops::{RowPer, linear};
+use super::ops::{WeightLayout, linear};
 
 /// Each candle device has its own memory, so the process opens the GPU once.
 static GPU: LazyLock<Result<candle_core::Device>> =
@@ -22,7 +22,7 @@ pub enum Device {
     Cuda,
     /// The GPU's operations on the processor, with activations in 64 bits. It is slow, and is
     /// there to check them on a machine that has no GPU.
-    Rehearsal,
+    Reference,
 }
 
 impl Device {
@@ -31,7 +31,7 @@ impl Device {
         match self {
             Self::Cuda if !cfg!(feature = "cuda") => Err(Error::NoCudaSupport),
             Self::Cuda => GPU.as_ref().map(drop).map_err(Error::NoGpu),
-            Self::Cpu | Self::Rehearsal => Ok(()),
+            Self::Cpu | Self::Reference => Ok(()),
         }
     }
 
@@ -45,7 +45,7 @@ impl Device {
         let precision = match self {
             Self::Cpu => DType::F32,
             Self::Cuda => DType::BF16,
-            Self::Rehearsal => DType::F64,
+            Self::Reference => DType::F64,
         };
         tensor.to_device(self.candle()?)?.to_dtype(precision)
     }
@@ -59,7 +59,7 @@ impl Device {
         let mut quickest = Duration::MAX;
         while start.elapsed() < Duration::from_millis(200) {
             let round = Instant::now();
-            linear(&square, &square, None, RowPer::Input)?.device().synchronize()?;
+            linear(&square, &square, None, WeightLayout::InOut)?.device().synchronize()?;
             quickest = quickest.min(round.elapsed());
         }
         Ok(SIDE.pow(3) as f64 / quickest.as_secs_f64())
@@ -84,7 +84,7 @@ impl Device {
     fn candle(self) -> Result<&'static candle_core::Device> {
         match self {
             Self::Cuda => GPU.as_ref().map_err(candle_core::Error::msg),
-            Self::Cpu | Self::Rehearsal => Ok(&candle_core::Device::Cpu),
+            Self::Cpu | Self::Reference => Ok(&candle_core::Device::Cpu),
         }
     }
 }

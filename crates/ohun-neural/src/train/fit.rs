@@ -6,13 +6,13 @@ use candle_core::Tensor;
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use super::checkpoint::{Checkpoints, Place, State};
+use super::checkpoint::{Checkpoints, Progress, TrainingState};
 use super::device::Device;
 use super::error::Error;
 use super::graph::{Gradients, Graph};
+use super::hyperparameters::Hyperparameters;
 use super::optimizer::Optimizer;
 use super::run_id::RunId;
-use super::schedule::Schedule;
 use super::tensor_data::values;
 use super::weights::Weights;
 
@@ -20,7 +20,7 @@ use super::weights::Weights;
 ///
 /// A task draws all its chance from the generators that it is given. A run then ends with the same
 /// weights whatever the number of threads, and however often it was stopped and resumed.
-pub trait Task: Sync {
+pub trait Objective: Sync {
     /// The examples of one forward and backward pass.
     type Shard: Sync;
 
@@ -28,7 +28,7 @@ pub trait Task: Sync {
     fn run_id(&self) -> RunId;
 
     /// The shards of one epoch, in order.
-    fn plan(&self, rng: &mut Rng) -> Vec<Self::Shard>;
+    fn epoch_shards(&self, rng: &mut Rng) -> Vec<Self::Shard>;
 
     /// A shard's share of its step's loss, as a tensor of one number, if it has anything to teach.
     fn loss(
@@ -68,18 +68,18 @@ pub enum Event {
     },
 }
 
-/// Trains `weights` on `task`, and gives back those of the epoch with the best dev score.
+/// Trains `weights` on `objective`, and gives back those of the epoch with the best dev score.
 pub fn fit(
-    task: &impl Task,
+    objective: &impl Objective,
     weights: Weights,
-    schedule: Schedule,
+    hyperparameters: Hyperparameters,
     checkpoints: Option<&Checkpoints>,
-    report: &mut dyn FnMut(Event),
+    on_progress: &mut dyn FnMut(Event),
 ) -> Result<Weights, Error> {
-    let Schedule { epochs, shards_per_step, seed, .. } = schedule;
-    let mut state = State {
-        run: task.run_id(),
-        place: Place::default(),
+    let Hyperparameters { epochs, shards_per_step, seed, .. } = hyperparameters;
+    let mut state = TrainingState {
+        run: objective.run_id(),
+        progress: Progress::default(),
         optimizer: Optimizer::new(&weights)?,
         best: Vec::new(),
         weights,
@@ -89,31 +89,39 @@ pub fn fit(
         None => false,
     };
     if is_resumed {
-        report(Event::Resumed { done: state.place.done });
+        on_progress(Event::Resumed { done: state.progress.done });
     }
 
     // A GPU has one generator and one queue, which shards would only compete for.
-    let side_by_side = schedule.side_by_side && state.weights.device == Device::Cpu;
-    let at_once = if side_by_side { shards_per_step } else { 1 };
+    let parallel_shards = hyperparameters.parallel_shards && state.weights.device == Device::Cpu;
+    let parallelism = if parallel_shards { shards_per_step } else { 1 };
     let mut saved_at = Instant::now();
-    for epoch in state.place.epoch..epochs {
-        if schedule.patience.is_some_and(|patience| state.place.fruitless >= patience) {
+    for epoch in state.progress.epoch..epochs {
+        if hyperparameters
+            .patience
+            .is_some_and(|patience| state.progress.epochs_without_improvement >= patience)
+        {
             break;
         }
         let mut rng = Rng::with_seed(Rng::with_seed(seed).u64(..) ^ epoch as u64).fork();
-        let shards: Vec<_> = task.plan(&mut rng).into_iter().map(|s| (s, rng.u64(..))).collect();
+        let shards: Vec<_> =
+            objective.epoch_shards(&mut rng).into_iter().map(|s| (s, rng.u64(..))).collect();
         let steps = shards.len().div_ceil(shards_per_step);
-        for (step, shards) in shards.chunks(shards_per_step).enumerate().skip(state.place.step) {
+        for (step, shards) in shards.chunks(shards_per_step).enumerate().skip(state.progress.step) {
             let done = (epoch as f32 + (step as f32 + 0.5) / steps as f32) / epochs as f32;
-            let (loss, gradients) = gradients(task, &state.weights, shards, at_once)?;
-            state.place.done = done;
-            state.place.step += 1;
-            state.place.updates += 1;
-            let State { optimizer, weights, place, .. } = &mut state;
+            let (loss, gradients) = gradients(objective, &state.weights, shards, parallelism)?;
+            state.progress.done = done;
+            state.progress.step += 1;
+            state.progress.updates += 1;
+            let TrainingState { optimizer, weights, progress, .. } = &mut state;
             let grad_norm = match gradients {
-                Some(gradients) => {
-                    optimizer.update(weights, gradients, &schedule, place.updates, done)?
-                }
+                Some(gradients) => optimizer.update(
+                    weights,
+                    gradients,
+                    &hyperparameters,
+                    progress.updates,
+                    done,
+                )?,
                 None => 0.0,
             };
             if !(loss + grad_norm).is_finite() {
@@ -123,21 +131,21 @@ pub fn fit(
                 checkpoints.save(&mut state)?;
                 saved_at = Instant::now();
             }
-            report(Event::Step { done, loss });
+            on_progress(Event::Step { done, loss });
         }
 
-        let score = task.evaluate(&state.weights)?;
-        state.place.fruitless += 1;
-        if state.place.best_score.is_none_or(|best| score >= f64::from_bits(best)) {
-            state.place.best_score = Some(score.to_bits());
-            state.place.fruitless = 0;
+        let score = objective.evaluate(&state.weights)?;
+        state.progress.epochs_without_improvement += 1;
+        if state.progress.best_score.is_none_or(|best| score >= f64::from_bits(best)) {
+            state.progress.best_score = Some(score.to_bits());
+            state.progress.epochs_without_improvement = 0;
             // The old snapshot is freed first, so that two are never held.
             state.best.clear();
             state.best = state.weights.snapshot()?;
         }
-        state.place.epoch = epoch + 1;
-        state.place.step = 0;
-        report(Event::Epoch { epoch: epoch + 1, epochs, score });
+        state.progress.epoch = epoch + 1;
+        state.progress.step = 0;
+        on_progress(Event::Epoch { epoch: epoch + 1, epochs, score });
     }
     if let Some(checkpoints) = checkpoints {
         checkpoints.save(&mut state)?;
@@ -156,13 +164,13 @@ pub fn shards<T>(
     rng.shuffle(&mut examples);
     let mut shards = Vec::new();
     let mut shard = Vec::new();
-    let mut held = 0;
+    let mut total = 0;
     for example in examples {
-        held += size(&example);
+        total += size(&example);
         shard.push(example);
-        if held >= full {
+        if total >= full {
             shards.push(std::mem::take(&mut shard));
-            held = 0;
+            total = 0;
         }
     }
     if !shard.is_empty() {
@@ -172,22 +180,22 @@ pub fn shards<T>(
 }
 
 /// The total loss of one step's shards, each with its seed, and its gradient if it has one.
-fn gradients<T: Task>(
-    task: &T,
+fn gradients<T: Objective>(
+    objective: &T,
     weights: &Weights,
     shards: &[(T::Shard, u64)],
-    at_once: usize,
+    parallelism: usize,
 ) -> candle_core::Result<(f32, Option<Gradients>)> {
     let pass = |(shard, seed): &(T::Shard, u64)| {
         weights.device.seed(*seed)?;
         let mut rng = Rng::with_seed(*seed);
         let graph = Graph::new(weights, rng.fork());
-        let Some(loss) = task.loss(&graph, shard, &mut rng)? else { return Ok(None) };
+        let Some(loss) = objective.loss(&graph, shard, &mut rng)? else { return Ok(None) };
         Ok(Some((values(&loss)?[0], graph.backward(&loss)?)))
     };
     let mut total = 0.0;
     let mut sum = None::<Gradients>;
-    for shards in shards.chunks(at_once) {
+    for shards in shards.chunks(parallelism) {
         let passes: Vec<_> = shards.par_iter().map(pass).collect::<candle_core::Result<_>>()?;
         for (loss, gradients) in passes.into_iter().flatten() {
             total += loss;

@@ -10,10 +10,10 @@ use super::ops;
 use super::tensor_data::values;
 use super::weights::Weights;
 use crate::backend::Backend;
-use crate::blueprint::{BiLstm, Linear, Table, TableKind};
 use crate::jagged::Jagged;
 use crate::kernels::{EPSILON, add_scaled, row, vectorized};
-use crate::steps::Steps;
+use crate::packed_sequence::PackedSequence;
+use crate::spec::{BiLstm, Embedding, EmbeddingKind, Linear};
 
 /// One forward and backward pass.
 pub struct Graph<'a> {
@@ -25,7 +25,7 @@ pub struct Graph<'a> {
 
 /// Sums of table rows, which enter the graph as a leaf.
 struct Lookup {
-    table: Table,
+    table: Embedding,
     bags: Jagged<u32>,
     sums: Var,
 }
@@ -39,7 +39,7 @@ pub struct Gradients {
 
 /// The gradients of some rows of one table.
 pub(super) struct RowGradients {
-    pub table: Table,
+    pub table: Embedding,
     pub rows: Vec<u32>,
     pub values: Vec<f32>,
 }
@@ -51,8 +51,8 @@ impl<'a> Graph<'a> {
     }
 
     /// A fresh mask that zeroes this share of the numbers.
-    pub fn mask(&self, rate: f32) -> ops::Mask {
-        ops::Mask::new(rate, self.rng.borrow_mut().u32(..))
+    pub fn mask(&self, rate: f32) -> ops::DropoutMask {
+        ops::DropoutMask::new(rate, self.rng.borrow_mut().u32(..))
     }
 
     /// The gradient of `loss`, which this graph computed.
@@ -60,9 +60,9 @@ impl<'a> Graph<'a> {
         let store = loss.backward()?;
         let mut rows = Vec::new();
         for lookup in self.lookups.into_inner() {
-            let width = self.weights.blueprint.tables[lookup.table.0].width;
+            let width = self.weights.spec.tables[lookup.table.0].width;
             if let Some(gradient) = store.get(&lookup.sums) {
-                rows.push(lookup.spread(&values(gradient)?, width));
+                rows.push(lookup.scatter_gradient(&values(gradient)?, width));
             }
         }
         let vars = self.weights.vars().map(|var| store.get(var).map(Tensor::detach)).collect();
@@ -84,7 +84,7 @@ impl Gradients {
 
 impl Lookup {
     /// Passes the gradient of each sum to the rows that went into it.
-    fn spread(&self, sums: &[f32], width: usize) -> RowGradients {
+    fn scatter_gradient(&self, sums: &[f32], width: usize) -> RowGradients {
         let bags = self.bags.iter().zip(0..);
         let mut uses: Vec<(u32, u32)> =
             bags.flat_map(|(bag, sum)| bag.iter().map(move |&row| (row, sum))).collect();
@@ -110,8 +110,8 @@ impl Backend for Graph<'_> {
     type Matrix = Tensor;
     type Error = Error;
 
-    fn embed(&self, table: Table, bags: &Jagged<u32>) -> Result<Tensor> {
-        let width = self.weights.blueprint.tables[table.0].width;
+    fn embedding_bag(&self, table: Embedding, bags: &Jagged<u32>) -> Result<Tensor> {
+        let width = self.weights.spec.tables[table.0].width;
         let mut sums = vec![0.0; bags.len() * width];
         vectorized(
             #[inline(always)]
@@ -124,7 +124,7 @@ impl Backend for Graph<'_> {
             },
         );
         let sums = Tensor::from_vec(sums, (bags.len(), width), &Device::Cpu)?;
-        if self.weights.blueprint.tables[table.0].kind == TableKind::Frozen {
+        if self.weights.spec.tables[table.0].kind == EmbeddingKind::Frozen {
             return self.weights.device.activations(&sums);
         }
         let sums = Var::from_tensor(&sums)?;
@@ -132,7 +132,7 @@ impl Backend for Graph<'_> {
         self.weights.device.activations(&sums)
     }
 
-    fn normalize(&self, x: Tensor) -> Result<Tensor> {
+    fn layer_norm(&self, x: Tensor) -> Result<Tensor> {
         // The next linear layer would only absorb a gain and a bias.
         let ones = Tensor::ones((1, x.dim(1)?), x.dtype(), x.device())?;
         ops::layer_norm(&x, &ones, &ones.zeros_like()?, EPSILON)
@@ -144,10 +144,16 @@ impl Backend for Graph<'_> {
 
     fn linear(&self, layer: Linear, x: &Tensor) -> Result<Tensor> {
         let vars = &self.weights.linears[layer.0];
-        ops::linear(x, &vars.weights, vars.bias.as_deref(), ops::RowPer::Input)
+        ops::linear(x, &vars.weights, vars.bias.as_deref(), ops::WeightLayout::InOut)
     }
 
-    fn bilstm(&self, layer: BiLstm, x: &Tensor, rows: &[u32], steps: &Steps) -> Result<Tensor> {
+    fn bilstm(
+        &self,
+        layer: BiLstm,
+        x: &Tensor,
+        rows: &[u32],
+        steps: &PackedSequence,
+    ) -> Result<Tensor> {
         let x = &self.gather(x, rows)?;
         let side = |side: usize| {
             let recurrent = &self.weights.linears[layer.recurrent[side].0].weights;

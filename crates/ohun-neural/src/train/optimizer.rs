@@ -5,12 +5,12 @@ use rayon::prelude::*;
 
 use super::device::Device;
 use super::graph::{Gradients, RowGradients};
-use super::schedule::Schedule;
+use super::hyperparameters::Hyperparameters;
 use super::tensor_data::{change, read};
 use super::weights::Weights;
 use crate::kernels::{add_scaled, dot, row_mut, vectorized};
 
-const MEAN_DECAY: f32 = 0.9;
+const BETA1: f32 = 0.9;
 const EPSILON: f32 = 1e-8;
 /// How much of a row's past squared gradients is kept each time that the row is used.
 const ROW_DECAY: f32 = 0.999;
@@ -20,22 +20,22 @@ const CHUNK: usize = 1 << 16;
 /// Running statistics of the gradients.
 pub(super) struct Optimizer {
     /// For each var, the mean of each weight's gradient.
-    pub means: Vec<Var>,
+    pub exp_avg: Vec<Var>,
     /// For each var, the mean of each weight's squared gradient.
-    pub squares: Vec<Var>,
+    pub exp_avg_sq: Vec<Var>,
     /// For each table, one sum of squared gradients a row. Only the rows in a batch are touched.
-    pub row_squares: Vec<Vec<f32>>,
+    pub row_grad_sq: Vec<Vec<f32>>,
 }
 
 /// The factors of one AdamW update.
 #[derive(Clone, Copy)]
-struct Update {
+struct AdamWStep {
     clip: f32,
-    square_decay: f32,
+    beta2: f32,
     rate: f32,
     epsilon: f32,
     /// What decay leaves of a weight.
-    kept: f32,
+    decay_factor: f32,
 }
 
 impl Optimizer {
@@ -43,8 +43,8 @@ impl Optimizer {
         let zeros = || -> Result<_> {
             weights.vars().map(|var| Var::zeros(var.shape(), var.dtype(), var.device())).collect()
         };
-        let row_squares = weights.blueprint.tables.iter().map(|table| vec![0.0; table.rows]);
-        Ok(Self { means: zeros()?, squares: zeros()?, row_squares: row_squares.collect() })
+        let row_grad_sq = weights.spec.tables.iter().map(|table| vec![0.0; table.rows]);
+        Ok(Self { exp_avg: zeros()?, exp_avg_sq: zeros()?, row_grad_sq: row_grad_sq.collect() })
     }
 
     /// Makes update number `step`, counted from 1, which completes the fraction `done` of the run.
@@ -53,50 +53,51 @@ impl Optimizer {
         &mut self,
         weights: &mut Weights,
         gradients: Gradients,
-        schedule: &Schedule,
+        hyperparameters: &Hyperparameters,
         step: usize,
         done: f32,
     ) -> Result<f32> {
-        let share = schedule.share(done);
-        let tables = weights.tables.par_iter_mut().zip(&mut self.row_squares).enumerate();
-        tables.for_each(|(index, (table, squares))| {
+        let lr_factor = hyperparameters.lr_factor(done);
+        let tables = weights.tables.par_iter_mut().zip(&mut self.row_grad_sq).enumerate();
+        tables.for_each(|(index, (table, grad_sq))| {
             for rows in gradients.rows.iter().filter(|rows| rows.table.0 == index) {
                 update_rows(
                     table,
-                    squares,
+                    grad_sq,
                     rows,
-                    share * schedule.table_rate,
-                    schedule.table_floor,
+                    lr_factor * hyperparameters.embedding_learning_rate,
+                    hyperparameters.embedding_epsilon,
                 );
             }
         });
 
         let is_fused = weights.device == Device::Cpu;
-        let length = length(gradients.vars.iter().flatten().collect(), is_fused)?;
-        let rate = share * schedule.learning_rate;
+        let norm = grad_norm(gradients.vars.iter().flatten().collect(), is_fused)?;
+        let rate = lr_factor * hyperparameters.learning_rate;
         let steps = step.min(1 << 20) as i32;
-        let unbiased = (1.0 - f64::from(schedule.square_decay).powi(steps)).sqrt() as f32;
-        let update = Update {
-            clip: schedule.longest_gradient / length.max(schedule.longest_gradient),
-            square_decay: schedule.square_decay,
-            rate: rate * unbiased / (1.0 - MEAN_DECAY.powi(steps)),
-            epsilon: EPSILON * unbiased,
-            kept: 1.0 - rate * schedule.weight_decay,
+        let bias_correction = (1.0 - f64::from(hyperparameters.beta2).powi(steps)).sqrt() as f32;
+        let update = AdamWStep {
+            clip: hyperparameters.max_grad_norm / norm.max(hyperparameters.max_grad_norm),
+            beta2: hyperparameters.beta2,
+            rate: rate * bias_correction / (1.0 - BETA1.powi(steps)),
+            epsilon: EPSILON * bias_correction,
+            decay_factor: 1.0 - rate * hyperparameters.weight_decay,
         };
         let vars: Vec<&Var> = weights.vars().collect();
-        let parts = (vars, gradients.vars, &self.means, &self.squares);
-        parts.into_par_iter().try_for_each(|(var, gradient, means, squares)| {
+        let parts = (vars, gradients.vars, &self.exp_avg, &self.exp_avg_sq);
+        parts.into_par_iter().try_for_each(|(var, gradient, exp_avg, exp_avg_sq)| {
             let Some(gradient) = gradient else { return Ok(()) };
-            let update = if var.rank() > 1 { update } else { Update { kept: 1.0, ..update } };
-            let apply = if is_fused { Update::fused } else { Update::stock };
-            apply(update, [var, means, squares], &gradient)
+            let update =
+                if var.rank() > 1 { update } else { AdamWStep { decay_factor: 1.0, ..update } };
+            let apply = if is_fused { AdamWStep::fused } else { AdamWStep::reference };
+            apply(update, [var, exp_avg, exp_avg_sq], &gradient)
         })?;
-        Ok(length)
+        Ok(norm)
     }
 }
 
 /// The length of all the gradients as one vector.
-fn length(gradients: Vec<&Tensor>, is_fused: bool) -> Result<f32> {
+fn grad_norm(gradients: Vec<&Tensor>, is_fused: bool) -> Result<f32> {
     if !is_fused {
         let squares = gradients.iter().map(|gradient| gradient.sqr()?.sum_all());
         let squares = Tensor::stack(&squares.collect::<Result<Vec<_>>>()?, 0)?;
@@ -115,15 +116,15 @@ fn length(gradients: Vec<&Tensor>, is_fused: bool) -> Result<f32> {
     Ok(squares?.iter().sum::<f64>().sqrt() as f32)
 }
 
-impl Update {
-    fn fused(self, [weights, means, squares]: [&Var; 3], gradient: &Tensor) -> Result<()> {
+impl AdamWStep {
+    fn fused(self, [weights, exp_avg, exp_avg_sq]: [&Var; 3], gradient: &Tensor) -> Result<()> {
         change(weights, |weights| {
-            change(means, |means| {
-                change(squares, |squares| {
+            change(exp_avg, |exp_avg| {
+                change(exp_avg_sq, |exp_avg_sq| {
                     read(gradient, |gradient| {
-                        let [weights, means, squares] =
-                            [weights, means, squares].map(|part| part.par_chunks_mut(CHUNK));
-                        let chunks = (weights, means, squares, gradient.par_chunks(CHUNK));
+                        let [weights, exp_avg, exp_avg_sq] =
+                            [weights, exp_avg, exp_avg_sq].map(|part| part.par_chunks_mut(CHUNK));
+                        let chunks = (weights, exp_avg, exp_avg_sq, gradient.par_chunks(CHUNK));
                         chunks.into_par_iter().for_each(|(w, m, s, g)| self.chunk(w, m, s, g));
                     })
                 })
@@ -131,34 +132,40 @@ impl Update {
         })
     }
 
-    fn chunk(self, weights: &mut [f32], means: &mut [f32], squares: &mut [f32], gradient: &[f32]) {
-        let all = weights.iter_mut().zip(gradient).zip(means.iter_mut().zip(squares));
+    fn chunk(
+        self,
+        weights: &mut [f32],
+        exp_avg: &mut [f32],
+        exp_avg_sq: &mut [f32],
+        gradient: &[f32],
+    ) {
+        let all = weights.iter_mut().zip(gradient).zip(exp_avg.iter_mut().zip(exp_avg_sq));
         vectorized(
             #[inline(always)]
             move || {
-                let Self { clip, square_decay, rate, epsilon, kept } = self;
+                let Self { clip, beta2, rate, epsilon, decay_factor } = self;
                 for ((weight, gradient), (mean, square)) in all {
                     let gradient = clip * gradient;
                     // The mean of a row that is seldom used would sink into slow subnormals.
                     let past = if mean.abs() < 1e-25 { 0.0 } else { *mean };
-                    *mean = MEAN_DECAY * past + (1.0 - MEAN_DECAY) * gradient;
-                    *square = square_decay * *square + (1.0 - square_decay) * gradient * gradient;
-                    *weight = kept * *weight - rate * *mean / (square.sqrt() + epsilon);
+                    *mean = BETA1 * past + (1.0 - BETA1) * gradient;
+                    *square = beta2 * *square + (1.0 - beta2) * gradient * gradient;
+                    *weight = decay_factor * *weight - rate * *mean / (square.sqrt() + epsilon);
                 }
             },
         );
     }
 
-    fn stock(self, [weights, means, squares]: [&Var; 3], gradient: &Tensor) -> Result<()> {
+    fn reference(self, [weights, exp_avg, exp_avg_sq]: [&Var; 3], gradient: &Tensor) -> Result<()> {
         let scaled = |x: &Tensor, factor: f32| x.detach() * f64::from(factor);
-        let blend = |past: &Var, news: &Tensor, decay: f32| {
-            past.set(&(scaled(past, decay)? + scaled(news, 1.0 - decay)?)?)
+        let blend = |past: &Var, value: &Tensor, decay: f32| {
+            past.set(&(scaled(past, decay)? + scaled(value, 1.0 - decay)?)?)
         };
         let gradient = scaled(gradient, self.clip)?;
-        blend(means, &gradient, MEAN_DECAY)?;
-        blend(squares, &gradient.sqr()?, self.square_decay)?;
-        let step = (scaled(means, self.rate)? / (squares.sqrt()? + f64::from(self.epsilon))?)?;
-        weights.set(&(scaled(weights, self.kept)? - step)?)
+        blend(exp_avg, &gradient, BETA1)?;
+        blend(exp_avg_sq, &gradient.sqr()?, self.beta2)?;
+        let step = (scaled(exp_avg, self.rate)? / (exp_avg_sq.sqrt()? + f64::from(self.epsilon))?)?;
+        weights.set(&(scaled(weights, self.decay_factor)? - step)?)
     }
 }
 

@@ -7,11 +7,11 @@ use ohun_store::Archive;
 
 use super::device::Device;
 use super::tensor_data::{assign, values};
-use crate::blueprint::{Blueprint, LinearShape, TableKind, TableShape};
-use crate::int8::{Int8Linear, QuantizedTable};
+use crate::int8::{Int8Linear, QuantizedEmbedding};
+use crate::spec::{EmbeddingKind, EmbeddingShape, LinearShape, NetworkSpec};
 
 /// The largest starting value in a table.
-const TABLE_SPREAD: f32 = 0.08;
+const EMBEDDING_INIT_RANGE: f32 = 0.08;
 
 pub(super) struct LinearVars {
     /// `inputs × outputs`.
@@ -29,7 +29,7 @@ impl LinearVars {
 ///
 /// Tables are kept outside candle, whose gradient for a table is as large as the table.
 pub struct Weights {
-    pub(super) blueprint: Blueprint,
+    pub(super) spec: NetworkSpec,
     pub(super) linears: Vec<LinearVars>,
     pub(super) tables: Vec<Vec<f32>>,
     /// Those of a network that has no blueprint.
@@ -40,8 +40,8 @@ pub struct Weights {
 impl Weights {
     /// The weights of a network that holds these matrices itself, on `device`.
     pub fn shared(others: Vec<Var>, device: Device) -> Self {
-        let blueprint = Blueprint::default();
-        Self { blueprint, linears: Vec::new(), tables: Vec::new(), others, device }
+        let spec = NetworkSpec::default();
+        Self { spec, linears: Vec::new(), tables: Vec::new(), others, device }
     }
 
     /// Moves the blueprint's linear layers to `device`. Tables stay in main memory.
@@ -56,13 +56,13 @@ impl Weights {
     }
 
     /// Random weights for a network that has yet to be trained.
-    pub fn random(blueprint: &Blueprint, seed: u64) -> Result<Self> {
+    pub fn random(spec: &NetworkSpec, seed: u64) -> Result<Self> {
         let mut rng = Rng::with_seed(seed);
-        let mut uniform = |count: usize, spread: f32| -> Vec<f32> {
-            (0..count).map(|_| (2.0 * rng.f32() - 1.0) * spread).collect()
+        let mut uniform = |count: usize, range: f32| -> Vec<f32> {
+            (0..count).map(|_| (2.0 * rng.f32() - 1.0) * range).collect()
         };
         let mut linears = Vec::new();
-        for shape in &blueprint.linears {
+        for shape in &spec.linears {
             let inputs = shape.inputs;
             let outputs = shape.outputs;
             let weights = uniform(inputs * outputs, (inputs as f32).sqrt().recip());
@@ -72,21 +72,21 @@ impl Weights {
                 bias: shape.has_bias.then(bias).transpose()?,
             });
         }
-        let tables = blueprint.tables.iter().map(|table| match table.kind {
-            TableKind::Dense => uniform(table.rows * table.width, TABLE_SPREAD),
-            TableKind::Sparse(_) | TableKind::Frozen => vec![0.0; table.rows * table.width],
+        let tables = spec.tables.iter().map(|table| match table.kind {
+            EmbeddingKind::Dense => uniform(table.rows * table.width, EMBEDDING_INIT_RANGE),
+            EmbeddingKind::Sparse(_) | EmbeddingKind::Frozen => vec![0.0; table.rows * table.width],
         });
-        let blueprint = blueprint.clone();
+        let spec = spec.clone();
         let tables = tables.collect();
-        Ok(Self { blueprint, linears, tables, others: Vec::new(), device: Device::Cpu })
+        Ok(Self { spec, linears, tables, others: Vec::new(), device: Device::Cpu })
     }
 
     /// The weights of a stored network, as nearly as they were stored.
-    pub fn stored(blueprint: &Blueprint, archive: &Archive) -> Result<Self> {
-        let mut weights = Self::random(blueprint, 0)?;
+    pub fn stored(spec: &NetworkSpec, archive: &Archive) -> Result<Self> {
+        let mut weights = Self::random(spec, 0)?;
         weights.copy_from(archive, |name| Some(name))?;
         weights.tables =
-            blueprint.tables.iter().map(|t| recover(t, archive)).collect::<Result<_>>()?;
+            spec.tables.iter().map(|t| load_dequantized(t, archive)).collect::<Result<_>>()?;
         Ok(weights)
     }
 
@@ -97,17 +97,17 @@ impl Weights {
         archive: &Archive,
         source: impl Fn(&str) -> Option<&str>,
     ) -> Result<()> {
-        for (shape, vars) in self.blueprint.linears.iter().zip(&self.linears) {
+        for (shape, vars) in self.spec.linears.iter().zip(&self.linears) {
             let Some(name) = source(&shape.name) else { continue };
             let shape = LinearShape { name: name.to_owned(), ..*shape };
-            let parts = Int8Linear::recover(&shape, archive).map_err(Error::wrap)?;
+            let parts = Int8Linear::load_dequantized(&shape, archive).map_err(Error::wrap)?;
             for (var, part) in vars.iter().zip(parts) {
                 assign(var, part)?;
             }
         }
-        for (shape, values) in self.blueprint.tables.iter().zip(&mut self.tables) {
-            if shape.kind == TableKind::Frozen {
-                *values = recover(shape, archive)?;
+        for (shape, values) in self.spec.tables.iter().zip(&mut self.tables) {
+            if shape.kind == EmbeddingKind::Frozen {
+                *values = load_dequantized(shape, archive)?;
             }
         }
         Ok(())
@@ -115,12 +115,12 @@ impl Weights {
 
     /// Adds the weights to `archive` as [`Int8`](crate::Int8) loads them.
     pub fn quantize(&self, archive: &mut Archive) -> Result<()> {
-        for (shape, vars) in self.blueprint.linears.iter().zip(&self.linears) {
+        for (shape, vars) in self.spec.linears.iter().zip(&self.linears) {
             let bias = vars.bias.as_deref().map(values).transpose()?.unwrap_or_default();
             Int8Linear::store(shape, &values(&vars.weights)?, &bias, archive);
         }
-        for (shape, values) in self.blueprint.tables.iter().zip(&self.tables) {
-            QuantizedTable::store(shape, values, archive);
+        for (shape, values) in self.spec.tables.iter().zip(&self.tables) {
+            QuantizedEmbedding::store(shape, values, archive);
         }
         Ok(())
     }
@@ -149,7 +149,7 @@ impl Weights {
     }
 }
 
-fn recover(shape: &TableShape, archive: &Archive) -> Result<Vec<f32>> {
-    let table = QuantizedTable::load(shape, archive).map_err(Error::wrap)?;
-    Ok(table.embed(&(0..shape.rows as u32).map(|row| [row]).collect()).into_values())
+fn load_dequantized(shape: &EmbeddingShape, archive: &Archive) -> Result<Vec<f32>> {
+    let table = QuantizedEmbedding::load(shape, archive).map_err(Error::wrap)?;
+    Ok(table.embedding_bag(&(0..shape.rows as u32).map(|row| [row]).collect()).into_values())
 }

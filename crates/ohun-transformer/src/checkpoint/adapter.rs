@@ -8,8 +8,8 @@ use candle_core::Tensor;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::source::{Files, Source};
-use super::tensors::{Stored, Tensors, write_tensors};
+use super::source::{ModelFiles, Source};
+use super::tensors::{LazyTensor, StateDict, write_tensors};
 use crate::error::Result;
 use crate::output::write_json;
 
@@ -40,7 +40,7 @@ impl Default for Lora {
 pub(crate) struct Adapter {
     pub scale: f64,
     /// The factors, and any tensors that replace the model's own.
-    pub tensors: Tensors,
+    pub tensors: StateDict,
 }
 
 #[derive(Deserialize)]
@@ -58,9 +58,9 @@ struct AdapterConfig {
 
 /// What a model with an adapter does.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Purpose {
-    Tagging,
-    Writing,
+pub(crate) enum TaskType {
+    TokenClassification,
+    CausalLm,
 }
 
 impl Lora {
@@ -78,7 +78,7 @@ impl Lora {
         self,
         folder: &Path,
         base: &Source,
-        purpose: Purpose,
+        task_type: TaskType,
         layers: &[&str],
         tensors: BTreeMap<String, Tensor>,
     ) -> Result<()> {
@@ -92,14 +92,14 @@ impl Lora {
         };
         let config = json!({
             "peft_type": "LORA",
-            "task_type": if purpose == Purpose::Tagging { "TOKEN_CLS" } else { "CAUSAL_LM" },
+            "task_type": if task_type == TaskType::TokenClassification { "TOKEN_CLS" } else { "CAUSAL_LM" },
             "base_model_name_or_path": name,
             "revision": revision,
             "r": self.rank,
             "lora_alpha": self.alpha,
             "lora_dropout": self.dropout,
             "target_modules": layers,
-            "modules_to_save": (purpose == Purpose::Tagging).then_some(["classifier"]),
+            "modules_to_save": (task_type == TaskType::TokenClassification).then_some(["classifier"]),
         });
         write_json(&folder.join(CONFIG), &config)?;
         let wrapped =
@@ -113,7 +113,7 @@ impl Adapter {
     pub const MISMATCH: &str = "the adapter cannot be merged into its base model";
 
     /// The adapter that `files` hold, if they hold one, and the model that it changes.
-    pub fn open(files: &Files) -> Result<Option<(Self, Source)>> {
+    pub fn open(files: &ModelFiles) -> Result<Option<(Self, Source)>> {
         let Some(config) = files.json::<AdapterConfig>(CONFIG)? else { return Ok(None) };
         let mut patterns = config.alpha_pattern.iter().chain(&config.rank_pattern);
         if config.peft_type != "LORA" || config.r < 1.0 || patterns.any(|p| !p.is_empty()) {
@@ -128,18 +128,18 @@ impl Adapter {
             Some(revision) => Source::Hub(format!("{name}@{revision}")),
             None => Source::Hub(name),
         };
-        let tensors = Tensors::open(files, ["adapter_model"; 2])?.0.into_iter();
+        let tensors = StateDict::open(files, ["adapter_model"; 2])?.0.into_iter();
         let unwrapped = tensors.map(|(name, t)| (name.trim_start_matches(WRAPPER).to_owned(), t));
         let rank = if config.use_rslora { config.r.sqrt() } else { config.r };
         Ok(Some((
-            Self { scale: config.lora_alpha / rank, tensors: Tensors(unwrapped.collect()) },
+            Self { scale: config.lora_alpha / rank, tensors: StateDict(unwrapped.collect()) },
             base,
         )))
     }
 
     /// Adds the adapter to its base model's `weights`.
-    pub fn merge(&self, weights: &mut Tensors) -> std::result::Result<(), String> {
-        let find = |tensors: &Tensors, name: &str| {
+    pub fn merge(&self, weights: &mut StateDict) -> std::result::Result<(), String> {
+        let find = |tensors: &StateDict, name: &str| {
             tensors.0.get(name).cloned().ok_or_else(|| format!("there is no tensor {name}"))
         };
         for (name, stored) in &self.tensors.0 {
@@ -157,7 +157,7 @@ impl Adapter {
                     return Err(format!("the adapter's factors do not fit {name}"));
                 }
                 let parts = Arc::new([base, stored.clone(), up]);
-                weights.0.insert(name, Stored::Adapted { parts, scale: self.scale });
+                weights.0.insert(name, LazyTensor::Adapted { parts, scale: self.scale });
             } else if !name.contains(".lora_") {
                 weights.0.insert(name.replace(".base_layer", ""), stored.clone());
             } else if !name.ends_with(FACTORS[1]) {

@@ -8,13 +8,13 @@ use serde_json::{Map, Value, json};
 use super::family::{FAMILIES, Family};
 
 /// The tokens that open and close a sequence.
-const FRAME: usize = 2;
+const SPECIAL_TOKENS: usize = 2;
 /// A window needs room for a word and its context.
-const FEWEST_POSITIONS: usize = 8;
+const MIN_POSITIONS: usize = 8;
 
-pub(crate) struct Config {
+pub(crate) struct EncoderConfig {
     pub family: &'static Family,
-    pub shape: Shape,
+    pub bert: BertConfig,
     /// The whole file, which a saved checkpoint passes on.
     json: Map<String, Value>,
 }
@@ -22,7 +22,7 @@ pub(crate) struct Config {
 /// The fields that matter. The aliases are DistilBERT's, and the defaults those of `transformers`.
 #[derive(Deserialize)]
 #[serde(default)]
-pub(crate) struct Shape {
+pub(crate) struct BertConfig {
     pub vocab_size: usize,
     #[serde(alias = "dim")]
     pub hidden_size: usize,
@@ -50,7 +50,7 @@ pub(crate) struct Shape {
     id2label: BTreeMap<usize, String>,
 }
 
-impl Default for Shape {
+impl Default for BertConfig {
     fn default() -> Self {
         Self {
             vocab_size: 30_522,
@@ -75,7 +75,7 @@ impl Default for Shape {
     }
 }
 
-impl Config {
+impl EncoderConfig {
     /// Reads the file's contents, or says what is wrong with them.
     pub fn parse(json: Map<String, Value>) -> Result<Self, String> {
         let model_type = json.get("model_type").and_then(Value::as_str).unwrap_or("not stated");
@@ -84,8 +84,9 @@ impl Config {
             let known = known.join(", ");
             return Err(format!("its model_type is {model_type}; choose a model of type {known}"));
         };
-        let shape = Shape::deserialize(&json).map_err(|fault| format!("config.json: {fault}"))?;
-        let config = Self { family, shape, json };
+        let bert =
+            BertConfig::deserialize(&json).map_err(|fault| format!("config.json: {fault}"))?;
+        let config = Self { family, bert, json };
         match config.fault() {
             Some(fault) => Err(format!("config.json: {fault}")),
             None => Ok(config),
@@ -93,44 +94,44 @@ impl Config {
     }
 
     fn fault(&self) -> Option<&'static str> {
-        let shape = &self.shape;
-        let sizes = [shape.hidden_size, shape.intermediate_size, shape.num_attention_heads];
-        let rates = [shape.hidden_dropout_prob, shape.attention_probs_dropout_prob];
+        let bert = &self.bert;
+        let sizes = [bert.hidden_size, bert.intermediate_size, bert.num_attention_heads];
+        let rates = [bert.hidden_dropout_prob, bert.attention_probs_dropout_prob];
         let faults = [
-            (shape.hidden_act != "gelu", "only the activation gelu is supported"),
-            (shape.position_embedding_type != "absolute", "only absolute positions are supported"),
-            (shape.is_decoder, "it is a decoder; choose an encoder"),
-            (sizes.contains(&0) || shape.type_vocab_size == 0, "a size is 0"),
-            (!(1..=1024).contains(&shape.num_hidden_layers), "there must be 1 to 1024 layers"),
+            (bert.hidden_act != "gelu", "only the activation gelu is supported"),
+            (bert.position_embedding_type != "absolute", "only absolute positions are supported"),
+            (bert.is_decoder, "it is a decoder; choose an encoder"),
+            (sizes.contains(&0) || bert.type_vocab_size == 0, "a size is 0"),
+            (!(1..=1024).contains(&bert.num_hidden_layers), "there must be 1 to 1024 layers"),
             (!sizes[0].is_multiple_of(sizes[2]), "the width is not a multiple of the heads"),
-            (self.capacity() < FEWEST_POSITIONS, "it has too few positions"),
+            (self.capacity() < MIN_POSITIONS, "it has too few positions"),
             (
-                rates.iter().chain(&shape.classifier_dropout).any(|r| !(0.0..1.0).contains(r)),
+                rates.iter().chain(&bert.classifier_dropout).any(|r| !(0.0..1.0).contains(r)),
                 "dropout must be at least 0 and below 1",
             ),
-            (!shape.id2label.keys().copied().eq(0..shape.id2label.len()), "id2label has a gap"),
+            (!bert.id2label.keys().copied().eq(0..bert.id2label.len()), "id2label has a gap"),
         ];
         faults.into_iter().find_map(|(holds, fault)| holds.then_some(fault))
     }
 
     /// The row of the position table that a sequence starts at.
     pub fn first_position(&self) -> usize {
-        let after_padding = self.shape.pad_token_id.unwrap_or(1).saturating_add(1);
+        let after_padding = self.bert.pad_token_id.unwrap_or(1).saturating_add(1);
         if self.family.counts_from_padding { after_padding } else { 0 }
     }
 
     /// The most sub-words of text in one sequence.
     pub fn capacity(&self) -> usize {
-        let positions = self.shape.max_position_embeddings.saturating_sub(self.first_position());
-        positions.saturating_sub(FRAME)
+        let positions = self.bert.max_position_embeddings.saturating_sub(self.first_position());
+        positions.saturating_sub(SPECIAL_TOKENS)
     }
 
     pub fn labels(&self) -> Vec<String> {
-        self.shape.id2label.values().cloned().collect()
+        self.bert.id2label.values().cloned().collect()
     }
 
     pub fn labels_whole_texts(&self) -> bool {
-        let mut classes = self.shape.architectures.iter().flatten();
+        let mut classes = self.bert.architectures.iter().flatten();
         classes.any(|class| class.ends_with("SequenceClassification") || class.ends_with("Choice"))
     }
 

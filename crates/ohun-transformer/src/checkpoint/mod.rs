@@ -10,11 +10,11 @@ mod tensors;
 mod tokenizer;
 
 pub use adapter::Lora;
-pub(crate) use adapter::{Adapter, FACTORS, Purpose};
-pub(crate) use config::Config;
+pub(crate) use adapter::{Adapter, FACTORS, TaskType};
+pub(crate) use config::EncoderConfig;
 pub use source::Source;
-pub(crate) use source::{Files, read_text};
-pub(crate) use tensors::{Stored, Tensors, sample, write_tensors};
+pub(crate) use source::{ModelFiles, read_text};
+pub(crate) use tensors::{LazyTensor, StateDict, sample, write_tensors};
 pub(crate) use tokenizer::{Tokenizer, load_tokenizer, read_t5_pieces};
 
 use std::path::Path;
@@ -27,36 +27,36 @@ pub(crate) const CONFIG: &str = "config.json";
 /// An encoder and any head that it has. An adapter is merged into its weights.
 pub(crate) struct Checkpoint {
     pub source: Source,
-    pub config: Config,
+    pub config: EncoderConfig,
     pub tokenizer: Tokenizer,
-    pub tensors: Tensors,
+    pub tensors: StateDict,
     pub is_adapter: bool,
 }
 
 impl Checkpoint {
-    pub fn open(files: &Files) -> Result<Self> {
+    pub fn open(files: &ModelFiles) -> Result<Self> {
         let (adapter, base) = Adapter::open(files)?.unzip();
-        let base = base.as_ref().map(Files::open).transpose()?;
+        let base = base.as_ref().map(ModelFiles::open).transpose()?;
         let base = base.as_ref().unwrap_or(files);
 
         let json = match files.json(CONFIG)? {
             Some(json) => json,
             None => base.json(CONFIG)?.ok_or_else(|| base.lacks(CONFIG))?,
         };
-        let config = Config::parse(json).map_err(|fault| files.fault(fault))?;
+        let config = EncoderConfig::parse(json).map_err(|fault| files.fault(fault))?;
         let tokenizer = match Tokenizer::open(files)? {
             Some(tokenizer) => tokenizer,
             None => Tokenizer::open(base)?.ok_or_else(|| base.lacks(Tokenizer::FILES))?,
         };
         let words = tokenizer.len();
-        let rows = config.shape.vocab_size;
+        let rows = config.bert.vocab_size;
         if words > rows {
             let fault = format!("its tokenizer has {words} entries, and its model only {rows}");
             return Err(files.fault(fault));
         }
 
         let prefix = config.family.prefix;
-        let mut tensors = Tensors::open(base, ["model", "pytorch_model"])?.with_prefix(prefix);
+        let mut tensors = StateDict::open(base, ["model", "pytorch_model"])?.with_prefix(prefix);
         let is_adapter = adapter.is_some();
         if let Some(adapter) = adapter {
             // The head that an adapter was trained with is its own, and never the base model's.

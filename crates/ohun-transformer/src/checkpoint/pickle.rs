@@ -13,7 +13,7 @@ use candle_core::pickle::{Object, Stack};
 use candle_core::{DType, Device, Error, Layout, Result, Tensor, bail};
 use zip::ZipArchive;
 
-use super::tensors::Stored;
+use super::tensors::LazyTensor;
 
 /// How a file from before PyTorch 1.6 starts: its magic number and version, as two pickles. A
 /// later one is a zip archive.
@@ -33,7 +33,7 @@ struct TensorView {
 /// Each storage as a vector, by its key.
 type Storages = HashMap<String, Tensor>;
 
-pub(super) fn read_pickle(path: &Path) -> Result<Vec<(String, Stored)>> {
+pub(super) fn read_pickle(path: &Path) -> Result<Vec<(String, LazyTensor)>> {
     let mut file = BufReader::new(File::open(path)?);
     let (views, storages) = if file.fill_buf()?.starts_with(FLAT_HEADER) {
         file.consume(FLAT_HEADER.len());
@@ -43,7 +43,7 @@ pub(super) fn read_pickle(path: &Path) -> Result<Vec<(String, Stored)>> {
     };
     let load = |view: TensorView| {
         let tensor = view.tensor(&storages)?;
-        Ok((view.name, Stored::Held(tensor)))
+        Ok((view.name, LazyTensor::InMemory(tensor)))
     };
     views.into_iter().map(load).collect()
 }
@@ -203,7 +203,7 @@ mod tests {
     use super::*;
 
     /// A file in the flat format with one tensor, whose storage has two floats.
-    fn read(arguments: &[&[u8]]) -> Result<Vec<(String, Stored)>> {
+    fn read(arguments: &[&[u8]]) -> Result<Vec<(String, LazyTensor)>> {
         let start = b"\x80\x02}.\x80\x02}X\x01\0\0\0wctorch._utils\n_rebuild_tensor_v2\n(";
         let end = b"tRs.\x80\x02]X\x01\0\0\0ka.";
         let file = tempfile::NamedTempFile::new()?;

@@ -44,14 +44,14 @@ impl fmt::Display for Source {
 
 /// The files of a [`Source`], or of a folder inside it.
 #[derive(Clone)]
-pub(crate) struct Files {
+pub(crate) struct ModelFiles {
     pub source: Source,
     repository: Option<Repository>,
     /// Put in front of each file's name.
     inside: String,
 }
 
-impl Files {
+impl ModelFiles {
     pub fn open(source: &Source) -> Result<Self> {
         let repository = match source {
             Source::Hub(name) => Some(Repository::open(name)?),

@@ -13,35 +13,35 @@ use safetensors::tensor::Metadata;
 use serde::Deserialize;
 
 use super::pickle::read_pickle;
-use super::source::Files;
+use super::source::ModelFiles;
 use crate::error::{Error, Result};
 
 /// The limit that the format sets.
-const LONGEST_HEADER: u64 = 100_000_000;
+const MAX_HEADER_BYTES: u64 = 100_000_000;
 
 /// The types that weights may have. Tensors of other types are buffers, which nothing reads.
 const FLOATS: [DType; 5] = [DType::F8E4M3, DType::F16, DType::BF16, DType::F32, DType::F64];
 
-type Reader = fn(&Path) -> candle_core::Result<Vec<(String, Stored)>>;
+type Reader = fn(&Path) -> candle_core::Result<Vec<(String, LazyTensor)>>;
 
 /// Tensors by their names.
 #[derive(Clone, Default)]
-pub(crate) struct Tensors(pub BTreeMap<String, Stored>);
+pub(crate) struct StateDict(pub BTreeMap<String, LazyTensor>);
 
 /// One tensor. Those of a safetensors file are read only when they are asked for, so a table of
 /// 250,000 words costs neither time nor memory beyond the rows that a text uses.
 #[derive(Clone)]
-pub(crate) enum Stored {
+pub(crate) enum LazyTensor {
     InFile {
         file: Arc<Mutex<File>>,
         start: u64,
         precision: DType,
         shape: Vec<usize>,
     },
-    Held(Tensor),
+    InMemory(Tensor),
     /// A matrix and the two factors of its adapter, which are added up only when it is read.
     Adapted {
-        parts: Arc<[Stored; 3]>,
+        parts: Arc<[LazyTensor; 3]>,
         scale: f64,
     },
 }
@@ -51,9 +51,9 @@ struct Index {
     weight_map: BTreeMap<String, String>,
 }
 
-impl Tensors {
+impl StateDict {
     /// Reads `SAFE.safetensors` or else `PICKLE.bin`, or the shards that an index of either lists.
-    pub fn open(files: &Files, [safe, pickle]: [&str; 2]) -> Result<Self> {
+    pub fn open(files: &ModelFiles, [safe, pickle]: [&str; 2]) -> Result<Self> {
         let kinds: [(_, Reader); 2] = [
             (format!("{safe}.safetensors"), read_safetensors),
             (format!("{pickle}.bin"), read_pickle),
@@ -76,7 +76,9 @@ impl Tensors {
                 let found = read(path)
                     .map_err(without_backtrace)
                     .map_err(Error::loading(path.display(), damaged))?;
-                tensors.0.extend(found.into_iter().map(|(name, stored)| (modern(&name), stored)));
+                tensors
+                    .0
+                    .extend(found.into_iter().map(|(name, stored)| (modern_name(&name), stored)));
             }
             if !paths.is_empty() {
                 return Ok(tensors);
@@ -96,20 +98,20 @@ impl Tensors {
 }
 
 /// The bits of a few numbers of a matrix, by which to tell it from another.
-pub(crate) fn sample(stored: &Stored) -> candle_core::Result<Vec<u32>> {
+pub(crate) fn sample(stored: &LazyTensor) -> candle_core::Result<Vec<u32>> {
     Ok(values(&stored.whole()?)?.iter().take(64).map(|weight| weight.to_bits()).collect())
 }
 
 /// The name that `transformers` now gives to a tensor of an early BERT.
-fn modern(name: &str) -> String {
+fn modern_name(name: &str) -> String {
     name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
 }
 
-fn read_safetensors(path: &Path) -> candle_core::Result<Vec<(String, Stored)>> {
+fn read_safetensors(path: &Path) -> candle_core::Result<Vec<(String, LazyTensor)>> {
     let mut file = File::open(path)?;
     let mut length = [0; 8];
     file.read_exact(&mut length)?;
-    let length = u64::from_le_bytes(length).min(LONGEST_HEADER);
+    let length = u64::from_le_bytes(length).min(MAX_HEADER_BYTES);
     let mut header = Vec::new();
     (&mut file).take(length).read_to_end(&mut header)?;
     let metadata: Metadata = serde_json::from_slice(&header).map_err(io::Error::from)?;
@@ -121,16 +123,16 @@ fn read_safetensors(path: &Path) -> candle_core::Result<Vec<(String, Stored)>> {
         let start = 8 + length + info.data_offsets.0 as u64;
         let shape = info.shape.clone();
         let precision = DType::try_from(info.dtype).ok().filter(|dtype| FLOATS.contains(dtype))?;
-        Some((name, Stored::InFile { file: file.clone(), start, precision, shape }))
+        Some((name, LazyTensor::InFile { file: file.clone(), start, precision, shape }))
     });
     Ok(stored.collect())
 }
 
-impl Stored {
+impl LazyTensor {
     pub fn shape(&self) -> &[usize] {
         match self {
             Self::InFile { shape, .. } => shape,
-            Self::Held(tensor) => tensor.dims(),
+            Self::InMemory(tensor) => tensor.dims(),
             Self::Adapted { parts, .. } => parts[0].shape(),
         }
     }
@@ -151,8 +153,8 @@ impl Stored {
 
     fn read(&self, rows: Option<&[u32]>) -> candle_core::Result<Tensor> {
         let tensor = match (self, rows) {
-            (Self::Held(tensor), Some(rows)) => gather(tensor, rows)?,
-            (Self::Held(tensor), None) => tensor.contiguous()?,
+            (Self::InMemory(tensor), Some(rows)) => gather(tensor, rows)?,
+            (Self::InMemory(tensor), None) => tensor.contiguous()?,
             (Self::Adapted { parts, scale }, _) => {
                 let [weights, down, up] = &**parts;
                 (weights.read(rows)? + up.read(rows)?.matmul(&(down.whole()? * *scale)?)?)?
@@ -181,9 +183,9 @@ pub(crate) fn write_tensors(path: &Path, tensors: &BTreeMap<String, Tensor>) -> 
     let metadata = [("format".to_owned(), "pt".to_owned())].into();
     let write = || {
         // The library's file is for its owner alone, where any other new file follows the umask.
-        let usual = File::create(path)?.metadata()?.permissions();
+        let default = File::create(path)?.metadata()?.permissions();
         safetensors::serialize_to_file(tensors, Some(metadata), path).map_err(io::Error::other)?;
-        fs::set_permissions(path, usual)
+        fs::set_permissions(path, default)
     };
     write().map_err(Error::writing(path))
 }

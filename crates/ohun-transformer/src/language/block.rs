@@ -3,54 +3,54 @@
 use candle_core::Tensor;
 use ohun_neural::train::ops::rms_norm;
 
-use super::layout::{Activation, Layout};
+use super::architecture::{Activation, Architecture};
 use crate::error::Result;
-use crate::network::{Dense, Loader, Noise};
+use crate::network::{DropoutState, LinearLayer, Loader};
 
 /// Which stack of layers.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Side {
+pub(super) enum StackKind {
     Encoder,
     Decoder,
 }
 
 pub(super) struct Block {
-    pub own: Attention,
+    pub self_attention: Attention,
     /// Attention to the encoder's output.
-    pub cross: Option<Attention>,
+    pub cross_attention: Option<Attention>,
     pub feed_forward: FeedForward,
 }
 
 pub(super) struct Attention {
-    pub norm: Norm,
+    pub norm: RmsNorm,
     /// Queries, keys and values.
     pub inputs: Projections,
-    pub output: Dense,
+    pub output: LinearLayer,
 }
 
 pub(super) struct FeedForward {
-    norm: Norm,
+    norm: RmsNorm,
     /// The gate, if there is one, and what it gates.
     inputs: Projections,
-    output: Dense,
+    output: LinearLayer,
     activation: Activation,
 }
 
-pub(super) struct Norm {
+pub(super) struct RmsNorm {
     gain: Tensor,
     epsilon: f32,
 }
 
 /// Linear layers with one input. There is one for each width, or one for them all.
 pub(super) struct Projections {
-    pub layers: Vec<Dense>,
+    pub layers: Vec<LinearLayer>,
     widths: Vec<usize>,
 }
 
 /// The layers of a decoder that take an adapter: the inputs and then the output of attention, and
 /// likewise of the feed-forward block.
-pub(crate) fn adaptable(layout: &Layout) -> [&'static [&'static str]; 2] {
-    if layout.is_fused {
+pub(crate) fn adaptable(architecture: &Architecture) -> [&'static [&'static str]; 2] {
+    if architecture.is_fused {
         [&["qkv_proj", "o_proj"], &["gate_up_proj", "down_proj"]]
     } else {
         [&["q_proj", "k_proj", "v_proj", "o_proj"], &["gate_proj", "up_proj", "down_proj"]]
@@ -61,12 +61,14 @@ impl Block {
     /// `seed` decides how an adapter starts.
     pub fn load(
         loader: &Loader<'_>,
-        layout: &Layout,
-        side: Side,
+        architecture: &Architecture,
+        side: StackKind,
         index: usize,
         seed: u64,
     ) -> Result<Self> {
-        let Layout { width, inner, activation, biases, .. } = *layout;
+        let Architecture {
+            hidden_size: width, intermediate_size: inner, activation, biases, ..
+        } = *architecture;
         // The norm, the inputs and the output of one part, the last of whose layers is its output.
         let part = |[norm, part]: [String; 2],
                     layers: &[&str],
@@ -83,14 +85,14 @@ impl Block {
             let inputs =
                 Projections { layers: layers.collect::<Result<_>>()?, widths: widths.to_vec() };
             Ok((
-                Norm::load(loader, layout, &norm)?,
+                RmsNorm::load(loader, architecture, &norm)?,
                 inputs,
                 load(output, [widths[0], width], biases[1])?,
             ))
         };
         let attention = |names, layers| -> Result<_> {
             let (norm, inputs, output) =
-                part(names, layers, &layout.projections(), [biases[0], biases[1]])?;
+                part(names, layers, &architecture.projections(), [biases[0], biases[1]])?;
             Ok(Attention { norm, inputs, output })
         };
         let feed_forward = |names, layers| -> Result<_> {
@@ -99,12 +101,12 @@ impl Block {
             Ok(FeedForward { norm, inputs, output, activation })
         };
 
-        if !layout.has_encoder() {
+        if !architecture.has_encoder() {
             let names = |parts: [&str; 2]| parts.map(|part| format!("model.layers.{index}.{part}"));
-            let layers = adaptable(layout);
+            let layers = adaptable(architecture);
             return Ok(Self {
-                own: attention(names(["input_layernorm", "self_attn"]), layers[0])?,
-                cross: None,
+                self_attention: attention(names(["input_layernorm", "self_attn"]), layers[0])?,
+                cross_attention: None,
                 feed_forward: feed_forward(names(["post_attention_layernorm", "mlp"]), layers[1])?,
             });
         }
@@ -113,10 +115,10 @@ impl Block {
                 .map(|part| format!("{}.block.{index}.layer.{place}.{part}", side.name()))
         };
         let layers = &["q", "k", "v", "o"];
-        let is_decoder = side == Side::Decoder;
+        let is_decoder = side == StackKind::Decoder;
         Ok(Self {
-            own: attention(names(0, "SelfAttention"), layers)?,
-            cross: is_decoder
+            self_attention: attention(names(0, "SelfAttention"), layers)?,
+            cross_attention: is_decoder
                 .then(|| attention(names(1, "EncDecAttention"), layers))
                 .transpose()?,
             feed_forward: feed_forward(
@@ -131,17 +133,18 @@ impl Block {
     }
 }
 
-impl Side {
+impl StackKind {
     /// What the names of T5's tensors start with.
     pub fn name(self) -> &'static str {
         if self == Self::Encoder { "encoder" } else { "decoder" }
     }
 }
 
-impl Norm {
-    pub fn load(loader: &Loader<'_>, layout: &Layout, name: &str) -> Result<Self> {
-        let gain = (loader.bias(&format!("{name}.weight"), layout.width)? + layout.gain_offset)?;
-        Ok(Self { gain, epsilon: layout.epsilon })
+impl RmsNorm {
+    pub fn load(loader: &Loader<'_>, architecture: &Architecture, name: &str) -> Result<Self> {
+        let gain = (loader.bias(&format!("{name}.weight"), architecture.hidden_size)?
+            + architecture.gain_offset)?;
+        Ok(Self { gain, epsilon: architecture.epsilon })
     }
 
     pub fn apply(&self, x: &Tensor) -> candle_core::Result<Tensor> {
@@ -150,11 +153,15 @@ impl Norm {
 }
 
 impl Projections {
-    pub fn apply(&self, x: &Tensor, noise: Noise<'_>) -> candle_core::Result<Vec<Tensor>> {
+    pub fn apply(
+        &self,
+        x: &Tensor,
+        dropout_state: DropoutState<'_>,
+    ) -> candle_core::Result<Vec<Tensor>> {
         if self.layers.len() == self.widths.len() {
-            return self.layers.iter().map(|layer| layer.apply(x, noise)).collect();
+            return self.layers.iter().map(|layer| layer.apply(x, dropout_state)).collect();
         }
-        let all = self.layers[0].apply(x, noise)?;
+        let all = self.layers[0].apply(x, dropout_state)?;
         let mut end = 0;
         let part = |&width: &usize| {
             end += width;
@@ -166,12 +173,16 @@ impl Projections {
 
 impl FeedForward {
     /// What the block adds to `x`.
-    pub fn apply(&self, x: &Tensor, noise: Noise<'_>) -> candle_core::Result<Tensor> {
-        let parts = self.inputs.apply(&self.norm.apply(x)?, noise)?;
+    pub fn apply(
+        &self,
+        x: &Tensor,
+        dropout_state: DropoutState<'_>,
+    ) -> candle_core::Result<Tensor> {
+        let parts = self.inputs.apply(&self.norm.apply(x)?, dropout_state)?;
         let inner = match self.activation {
             Activation::Relu => parts[0].relu()?,
             Activation::Gated(gate) => gate.apply(&parts[0], &parts[1])?,
         };
-        self.output.apply(&inner, noise)
+        self.output.apply(&inner, dropout_state)
     }
 }

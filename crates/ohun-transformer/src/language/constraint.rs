@@ -14,39 +14,39 @@ pub(super) struct Constraint {
     /// For each letter, the ways to write it. The first is as it was typed.
     letters: Vec<Vec<String>>,
     /// The places that the bytes so far may have led to. There are none only past the end.
-    places: Vec<Place>,
+    states: Vec<NfaState>,
     written: Vec<u8>,
 }
 
 /// The next byte of one way to write one letter, or else the end.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
+struct NfaState {
     letter: usize,
-    way: usize,
+    variant: usize,
     byte: usize,
 }
 
 /// The ways to write one letter with at least the marks that it has. Models differ in how they
 /// have learnt to encode a letter, so each form comes in several encodings.
-fn ways(orthography: &Orthography, letter: &str) -> Vec<String> {
-    let mut ways = vec![letter.to_owned()];
+fn variants(orthography: &Orthography, letter: &str) -> Vec<String> {
+    let mut variants = vec![letter.to_owned()];
     let mut typed = Vec::new();
     orthography.spell(letter, &mut typed);
     for form in typed.into_iter().flat_map(|typed| orthography.completions(typed)) {
         let mut written = String::new();
         orthography.write(&[form], letter, &mut written);
-        for way in [written.nfc().collect(), written.nfd().collect(), written] {
-            if !ways.contains(&way) {
-                ways.push(way);
+        for variant in [written.nfc().collect(), written.nfd().collect(), written] {
+            if !variants.contains(&variant) {
+                variants.push(variant);
             }
         }
     }
-    ways
+    variants
 }
 
 /// The most tokens that a marked form of `text` can have, with a space before it and a stop after.
 pub(super) fn longest_answer(orthography: &Orthography, text: &str) -> usize {
-    let longest = |letter| ways(orthography, letter).iter().map(String::len).max();
+    let longest = |letter| variants(orthography, letter).iter().map(String::len).max();
     2 + clusters(text).flat_map(longest).sum::<usize>()
 }
 
@@ -58,12 +58,13 @@ impl Constraint {
         let mut done = 0;
         for word in open {
             letters.extend(fixed(&text[done..word.start]));
-            letters.extend(clusters(&text[word.clone()]).map(|letter| ways(orthography, letter)));
+            letters
+                .extend(clusters(&text[word.clone()]).map(|letter| variants(orthography, letter)));
             done = word.end;
         }
         letters.extend(fixed(&text[done..]));
-        let mut constraint = Self { letters, places: Vec::new(), written: Vec::new() };
-        constraint.places = constraint.starts(0).chain(constraint.starts(1)).collect();
+        let mut constraint = Self { letters, states: Vec::new(), written: Vec::new() };
+        constraint.states = constraint.starts(0).chain(constraint.starts(1)).collect();
         constraint
     }
 
@@ -71,10 +72,10 @@ impl Constraint {
     pub fn allowed(&self, vocabulary: &Vocabulary) -> Vec<u32> {
         let mut allowed = Vec::new();
         // Each entry has the tokens that begin with some bytes, their number, and where they lead.
-        let mut open = vec![(vocabulary.sorted(), 0, self.places.clone())];
-        while let Some((ids, depth, places)) = open.pop() {
+        let mut open = vec![(vocabulary.sorted(), 0, self.states.clone())];
+        while let Some((ids, depth, states)) = open.pop() {
             let mut bytes: Vec<_> =
-                places.iter().flat_map(|&place| self.next_byte(place)).collect();
+                states.iter().flat_map(|&state| self.next_byte(state)).collect();
             bytes.sort_unstable();
             bytes.dedup();
             for byte in bytes {
@@ -85,7 +86,7 @@ impl Constraint {
                     .split_at(ids.partition_point(|&id| vocabulary.bytes(id).len() == depth + 1));
                 allowed.extend(ended);
                 if !longer.is_empty() {
-                    open.push((longer, depth + 1, self.after(&places, byte)));
+                    open.push((longer, depth + 1, self.after(&states, byte)));
                 }
             }
         }
@@ -93,50 +94,50 @@ impl Constraint {
     }
 
     /// Whether what is written is a whole answer. Its last letter may still gain marks.
-    pub fn is_whole(&self) -> bool {
-        self.places.iter().any(|place| place.letter == self.letters.len())
+    pub fn is_complete(&self) -> bool {
+        self.states.iter().any(|state| state.letter == self.letters.len())
     }
 
     /// Writes the bytes of a token that is allowed.
     pub fn write(&mut self, bytes: &[u8]) {
         for &byte in bytes {
-            self.places = self.after(&self.places, byte);
+            self.states = self.after(&self.states, byte);
         }
         self.written.extend(bytes);
     }
 
     /// Writes the rest of a letter for which the vocabulary has no token.
     pub fn skip(&mut self) {
-        let Place { letter, way, byte } = self
-            .places
+        let NfaState { letter, variant, byte } = self
+            .states
             .iter()
             .copied()
-            .max_by_key(|place| (place.letter, std::cmp::Reverse(place.way)))
+            .max_by_key(|state| (state.letter, std::cmp::Reverse(state.variant)))
             .expect("an answer that is not whole can go on");
-        self.written.extend(&self.letters[letter][way].as_bytes()[byte..]);
-        self.places = self.starts(letter + 1).collect();
+        self.written.extend(&self.letters[letter][variant].as_bytes()[byte..]);
+        self.states = self.starts(letter + 1).collect();
     }
 
     pub fn into_text(self) -> String {
         String::from_utf8_lossy(&self.written).trim_start().to_owned()
     }
 
-    fn starts(&self, letter: usize) -> impl Iterator<Item = Place> + use<> {
-        let ways = self.letters.get(letter).map_or(1, Vec::len);
-        (0..ways).map(move |way| Place { letter, way, byte: 0 })
+    fn starts(&self, letter: usize) -> impl Iterator<Item = NfaState> + use<> {
+        let variants = self.letters.get(letter).map_or(1, Vec::len);
+        (0..variants).map(move |variant| NfaState { letter, variant, byte: 0 })
     }
 
-    fn next_byte(&self, Place { letter, way, byte }: Place) -> Option<u8> {
-        Some(self.letters.get(letter)?[way].as_bytes()[byte])
+    fn next_byte(&self, NfaState { letter, variant, byte }: NfaState) -> Option<u8> {
+        Some(self.letters.get(letter)?[variant].as_bytes()[byte])
     }
 
-    fn after(&self, places: &[Place], byte: u8) -> Vec<Place> {
+    fn after(&self, states: &[NfaState], byte: u8) -> Vec<NfaState> {
         let mut after = Vec::new();
-        for &place in places.iter().filter(|&&place| self.next_byte(place) == Some(byte)) {
-            if place.byte + 1 < self.letters[place.letter][place.way].len() {
-                after.push(Place { byte: place.byte + 1, ..place });
+        for &state in states.iter().filter(|&&state| self.next_byte(state) == Some(byte)) {
+            if state.byte + 1 < self.letters[state.letter][state.variant].len() {
+                after.push(NfaState { byte: state.byte + 1, ..state });
             } else {
-                after.extend(self.starts(place.letter + 1));
+                after.extend(self.starts(state.letter + 1));
             }
         }
         after.sort_unstable();

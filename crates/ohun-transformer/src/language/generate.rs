@@ -6,31 +6,31 @@ use ohun_neural::train::values;
 
 use super::LanguageModel;
 use super::constraint::Constraint;
-use super::dialogue::Dialogue;
-use super::stack::Past;
+use super::prompt_encoder::PromptEncoder;
+use super::stack::SequenceCache;
 use crate::error::Result;
 
 /// No more questions join a step that has this many tokens.
 const STEP_TOKENS: usize = 1024;
 
 /// An answer, and how its tokens are chosen.
-pub(super) enum Answer {
+pub(super) enum Decoding {
     /// The model says what it will, in at most `limit` tokens.
-    Free {
+    Unconstrained {
         ids: Vec<u32>,
         limit: usize,
     },
-    Steered(Constraint),
+    Constrained(Constraint),
 }
 
-struct Turn {
+struct ActiveSequence {
     index: usize,
-    past: Past,
+    cache: SequenceCache,
     /// The tokens that the model has yet to read.
-    unread: Vec<u32>,
-    answer: Answer,
+    pending: Vec<u32>,
+    answer: Decoding,
     /// The tokens that a steered answer must choose among.
-    options: Vec<u32>,
+    allowed: Vec<u32>,
     ending: Option<Ending>,
 }
 
@@ -38,122 +38,149 @@ impl LanguageModel {
     /// The reply to each text. Their answers are all free, or all steered.
     pub(super) fn generate<'a>(
         &self,
-        asked: impl Iterator<Item = (&'a str, Answer)>,
+        requests: impl Iterator<Item = (&'a str, Decoding)>,
     ) -> Result<Vec<Reply>> {
-        let mut asked = asked.enumerate();
-        let mut turns = Vec::<Turn>::new();
+        let mut requests = requests.enumerate();
+        let mut active = Vec::<ActiveSequence>::new();
         let mut replies = Vec::new();
         loop {
             let mut tokens = 0;
-            while turns.len() < self.batch_size && tokens < STEP_TOKENS {
-                let Some((index, (text, answer))) = asked.next() else { break };
-                let (past, unread) = self.begin(self.dialogue.question(text)?)?;
-                tokens += unread.len();
-                let mut turn =
-                    Turn { index, past, unread, answer, options: Vec::new(), ending: None };
-                turn.look_ahead(&self.dialogue);
-                turns.push(turn);
+            while active.len() < self.batch_size && tokens < STEP_TOKENS {
+                let Some((index, (text, answer))) = requests.next() else { break };
+                let (cache, pending) =
+                    self.start_sequence(self.prompt_encoder.encode_prompt(text)?)?;
+                tokens += pending.len();
+                let mut sequence = ActiveSequence {
+                    index,
+                    cache,
+                    pending,
+                    answer,
+                    allowed: Vec::new(),
+                    ending: None,
+                };
+                sequence.skip_forced_tokens(&self.prompt_encoder);
+                active.push(sequence);
             }
-            if turns.is_empty() {
+            if active.is_empty() {
                 replies.sort_by_key(|&(index, _)| index);
                 return Ok(replies.into_iter().map(|(_, reply)| reply).collect());
             }
-            self.step(turns.iter_mut().filter(|turn| turn.ending.is_none()).collect())?;
-            for Turn { index, answer, ending, .. } in
-                turns.extract_if(.., |turn| turn.ending.is_some())
+            self.step(active.iter_mut().filter(|sequence| sequence.ending.is_none()).collect())?;
+            for ActiveSequence { index, answer, ending, .. } in
+                active.extract_if(.., |sequence| sequence.ending.is_some())
             {
                 let text = match answer {
-                    Answer::Free { ids, .. } => self.dialogue.vocabulary.text(&ids),
-                    Answer::Steered(constraint) => constraint.into_text(),
+                    Decoding::Unconstrained { ids, .. } => {
+                        self.prompt_encoder.vocabulary.text(&ids)
+                    }
+                    Decoding::Constrained(constraint) => constraint.into_text(),
                 };
                 if let Some(ending) = ending {
                     replies.push((index, Reply::new(text, ending)));
                 }
             }
-            ohun::engine::heed_stop();
+            ohun::engine::check_cancelled();
         }
     }
 
     /// What the decoder already knows of a question, and the tokens that it has yet to read.
-    pub(super) fn begin(&self, question: Vec<u32>) -> Result<(Past, Vec<u32>)> {
-        if self.layout.has_encoder() {
-            return Ok((self.network.begin(&question)?, vec![self.layout.start]));
+    pub(super) fn start_sequence(&self, question: Vec<u32>) -> Result<(SequenceCache, Vec<u32>)> {
+        if self.architecture.has_encoder() {
+            return Ok((
+                self.network.new_cache(&question)?,
+                vec![self.architecture.decoder_start_id],
+            ));
         }
-        Ok(match question.strip_prefix(&self.dialogue.opening[..]) {
-            Some(rest @ [_, ..]) => (self.opening.clone(), rest.to_vec()),
-            _ => (self.network.begin(&[])?, question),
+        Ok(match question.strip_prefix(&self.prompt_encoder.prefix[..]) {
+            Some(rest @ [_, ..]) => (self.prefix.clone(), rest.to_vec()),
+            _ => (self.network.new_cache(&[])?, question),
         })
     }
 
     /// Adds a token to each answer.
-    fn step(&self, mut turns: Vec<&mut Turn>) -> candle_core::Result<()> {
-        let Some(is_free) = turns.first().map(|turn| turn.options.is_empty()) else {
+    fn step(&self, mut active: Vec<&mut ActiveSequence>) -> candle_core::Result<()> {
+        let Some(is_unconstrained) = active.first().map(|sequence| sequence.allowed.is_empty())
+        else {
             return Ok(());
         };
-        let parts = turns.iter_mut().map(|turn| (&mut turn.past, &turn.unread[..]));
-        let (mut pasts, unread): (Vec<_>, Vec<_>) = parts.unzip();
-        let states = self.network.extend(&mut pasts, &unread)?;
-        let ids = if is_free {
-            self.network.scores(&states)?.argmax(1)?.to_vec1()?
+        let parts = active.iter_mut().map(|sequence| (&mut sequence.cache, &sequence.pending[..]));
+        let (mut caches, pending): (Vec<_>, Vec<_>) = parts.unzip();
+        let states = self.network.extend(&mut caches, &pending)?;
+        let ids = if is_unconstrained {
+            self.network.logits(&states)?.argmax(1)?.to_vec1()?
         } else {
-            self.steer(&states, &turns)?
+            self.best_allowed(&states, &active)?
         };
-        turns.into_iter().zip(ids).for_each(|(turn, id)| turn.say(id, &self.dialogue));
+        active
+            .into_iter()
+            .zip(ids)
+            .for_each(|(sequence, id)| sequence.push_token(id, &self.prompt_encoder));
         Ok(())
     }
 
     /// The likeliest of each turn's options.
-    fn steer(&self, states: &Tensor, turns: &[&mut Turn]) -> candle_core::Result<Vec<u32>> {
-        let choose = |(turn, state): (&&mut Turn, &[f32])| {
-            let scores = self.network.scores_of(state, &turn.options)?;
-            let best = (1..scores.len())
-                .fold(0, |best, o| if scores[o] > scores[best] { o } else { best });
-            Ok(turn.options[best])
+    fn best_allowed(
+        &self,
+        states: &Tensor,
+        active: &[&mut ActiveSequence],
+    ) -> candle_core::Result<Vec<u32>> {
+        let choose = |(sequence, state): (&&mut ActiveSequence, &[f32])| {
+            let logits = self.network.logits_of(state, &sequence.allowed)?;
+            let best = (1..logits.len())
+                .fold(0, |best, o| if logits[o] > logits[best] { o } else { best });
+            Ok(sequence.allowed[best])
         };
-        turns.iter().zip(values(states)?.chunks_exact(self.layout.width)).map(choose).collect()
+        active
+            .iter()
+            .zip(values(states)?.chunks_exact(self.architecture.hidden_size))
+            .map(choose)
+            .collect()
     }
 }
 
-impl Turn {
-    fn say(&mut self, id: u32, dialogue: &Dialogue) {
-        self.unread = vec![id];
+impl ActiveSequence {
+    fn push_token(&mut self, id: u32, prompt_encoder: &PromptEncoder) {
+        self.pending = vec![id];
         match &mut self.answer {
-            _ if dialogue.stops.contains(&id) => self.ending = Some(Ending::Finished),
-            Answer::Free { ids, limit } => {
+            _ if prompt_encoder.eos_ids.contains(&id) => self.ending = Some(Ending::Finished),
+            Decoding::Unconstrained { ids, limit } => {
                 ids.push(id);
                 if ids.len() >= *limit {
                     self.ending = Some(Ending::CutOff);
                 }
             }
-            Answer::Steered(constraint) => {
-                constraint.write(dialogue.vocabulary.bytes(id));
-                self.look_ahead(dialogue);
+            Decoding::Constrained(constraint) => {
+                constraint.write(prompt_encoder.vocabulary.bytes(id));
+                self.skip_forced_tokens(prompt_encoder);
             }
         }
     }
 
     /// Writes a steered answer on to where there is a choice, which takes no step of the model.
-    fn look_ahead(&mut self, Dialogue { vocabulary, stops, unknown, .. }: &Dialogue) {
-        let Answer::Steered(constraint) = &mut self.answer else { return };
+    fn skip_forced_tokens(
+        &mut self,
+        PromptEncoder { vocabulary, eos_ids, unknown, .. }: &PromptEncoder,
+    ) {
+        let Decoding::Constrained(constraint) = &mut self.answer else { return };
         loop {
-            self.options = constraint.allowed(vocabulary);
-            self.options.retain(|id| !stops.contains(id));
-            match (&self.options[..], constraint.is_whole()) {
+            self.allowed = constraint.allowed(vocabulary);
+            self.allowed.retain(|id| !eos_ids.contains(id));
+            match (&self.allowed[..], constraint.is_complete()) {
                 ([], true) => {
                     self.ending = Some(Ending::Finished);
                     return;
                 }
                 (_, true) => {
-                    self.options.extend(stops);
+                    self.allowed.extend(eos_ids);
                     return;
                 }
                 ([], false) => {
                     constraint.skip();
-                    self.unread.extend(unknown);
+                    self.pending.extend(unknown);
                 }
                 (&[only], false) => {
                     constraint.write(vocabulary.bytes(only));
-                    self.unread.push(only);
+                    self.pending.push(only);
                 }
                 _ => return,
             }

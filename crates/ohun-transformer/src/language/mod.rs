@@ -1,15 +1,15 @@
 //! Language models that restore marks: decoders such as Llama, and T5.
 
+mod architecture;
 mod block;
+mod checkpoint;
 mod constraint;
-mod dialogue;
-mod footprint;
 mod generate;
-mod layout;
+mod memory;
 mod network;
 mod positions;
+mod prompt_encoder;
 mod stack;
-mod stored;
 mod template;
 mod vocabulary;
 
@@ -24,19 +24,19 @@ use ohun_chat::{Ending, Replier, Reply};
 use ohun_neural::train::ops::Precision;
 use ohun_neural::train::values;
 
+use architecture::Architecture;
 pub(crate) use block::adaptable;
+pub(crate) use checkpoint::{AdapterMetadata, LmCheckpoint};
 use constraint::{Constraint, longest_answer};
-pub(crate) use dialogue::{Dialogue, shared};
-use generate::Answer;
-use layout::Layout;
-pub(crate) use network::Network;
-use stack::Past;
-pub(crate) use stored::{Notes, Stored};
+use generate::Decoding;
+pub(crate) use network::LmNetwork;
+pub(crate) use prompt_encoder::{PromptEncoder, common_prefix_len};
+use stack::SequenceCache;
 
 use crate::checkpoint::Source;
 use crate::error::{Error, Result};
-use crate::network::{Holding, Loader};
-use crate::transformer::Reading;
+use crate::network::{Loader, WeightMode};
+use crate::transformer::ModelOutput;
 
 /// How to run a language model.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,11 +83,11 @@ impl Default for Generation {
 pub struct LanguageModel {
     source: Source,
     orthography: Orthography,
-    layout: Layout,
-    dialogue: Dialogue,
-    network: Network,
+    architecture: Architecture,
+    prompt_encoder: PromptEncoder,
+    network: LmNetwork,
     /// The past of the tokens that every question begins with.
-    opening: Past,
+    prefix: SequenceCache,
     batch_size: usize,
     max_tokens: Option<usize>,
 }
@@ -95,54 +95,58 @@ pub struct LanguageModel {
 impl LanguageModel {
     /// Loads a checkpoint, or a LoRA adapter with the checkpoint that it changes.
     pub fn open(source: &Source, orthography: &Orthography, options: Generation) -> Result<Self> {
-        let stored = Stored::open(source)?;
+        let checkpoint = LmCheckpoint::open(source)?;
         let batch_size = options.batch_size.get().into();
-        let dialogue =
-            stored.dialogue(orthography, options.instruction.as_deref(), &options.examples)?;
-        check_room(source, &dialogue, stored.layout.context)?;
-        let holding = Holding::Frozen(options.precision.unwrap_or(stored.exact_precision()));
-        let tensors = stored.tensors(holding, options.device, batch_size)?;
-        let network = Network::load(
-            &Loader::new(source, &tensors, holding, options.device),
-            &stored.layout,
+        let prompt_encoder = checkpoint.prompt_encoder(
+            orthography,
+            options.instruction.as_deref(),
+            &options.examples,
+        )?;
+        check_room(source, &prompt_encoder, checkpoint.architecture.max_length)?;
+        let weight_mode =
+            WeightMode::Frozen(options.precision.unwrap_or(checkpoint.exact_precision()));
+        let tensors = checkpoint.tensors(weight_mode, options.device, batch_size)?;
+        let network = LmNetwork::load(
+            &Loader::new(source, &tensors, weight_mode, options.device),
+            &checkpoint.architecture,
             0,
         )?;
-        let mut opening = Past::default();
-        if !stored.layout.has_encoder() {
-            opening = network.begin(&[])?;
+        let mut prefix = SequenceCache::default();
+        if !checkpoint.architecture.has_encoder() {
+            prefix = network.new_cache(&[])?;
         }
-        if !dialogue.opening.is_empty() {
-            network.extend(&mut [&mut opening], &[&dialogue.opening])?;
+        if !prompt_encoder.prefix.is_empty() {
+            network.extend(&mut [&mut prefix], &[&prompt_encoder.prefix])?;
         }
         Ok(Self {
             source: source.clone(),
             orthography: orthography.clone(),
-            layout: stored.layout,
+            architecture: checkpoint.architecture,
             max_tokens: options.max_tokens,
-            dialogue,
+            prompt_encoder,
             network,
-            opening,
+            prefix,
             batch_size,
         })
     }
 
     /// The tokens of the question about `text` and of `answer`, and the logits from which each
     /// token of the answer would be chosen.
-    pub fn read(&self, text: &str, answer: &str) -> Result<Reading> {
-        let (ids, start) = self.dialogue.exchange(text, answer)?;
-        let (mut past, mut unread) = self.begin(ids[..start].to_vec())?;
+    pub fn forward(&self, text: &str, answer: &str) -> Result<ModelOutput> {
+        let (ids, start) = self.prompt_encoder.encode_pair(text, answer)?;
+        let (mut cache, mut unread) = self.start_sequence(ids[..start].to_vec())?;
         let mut logits = Vec::new();
         for &id in &ids[start..] {
-            let state = self.network.extend(&mut [&mut past], &[&unread])?;
-            logits.extend(values(&self.network.scores(&state)?)?);
+            let state = self.network.extend(&mut [&mut cache], &[&unread])?;
+            logits.extend(values(&self.network.logits(&state)?)?);
             unread = vec![id];
         }
-        Ok(Reading { ids, logits })
+        Ok(ModelOutput { ids, logits })
     }
 
     fn answer<'a>(
         &self,
-        asked: impl Iterator<Item = (&'a str, Answer)> + Send,
+        asked: impl Iterator<Item = (&'a str, Decoding)> + Send,
     ) -> std::result::Result<Vec<Reply>, ohun::Error> {
         // A step shares out hundreds of small jobs, which is slow from outside the pool.
         rayon::scope(|_| self.generate(asked)).map_err(|error| {
@@ -161,20 +165,24 @@ impl LanguageModel {
 /// Whether the question about `text` and any answer to it are within `context`. T5 has that many
 /// tokens for the question alone.
 pub(crate) fn fits(
-    dialogue: &Dialogue,
+    prompt_encoder: &PromptEncoder,
     orthography: &Orthography,
     text: &str,
     context: usize,
 ) -> bool {
-    let answer = if dialogue.has_encoder() { 0 } else { longest_answer(orthography, text) };
+    let answer = if prompt_encoder.has_encoder() { 0 } else { longest_answer(orthography, text) };
     // A question that cannot be put is reported when it is asked.
-    dialogue.question(text).map_or(0, |question| question.len()) + answer <= context
+    prompt_encoder.encode_prompt(text).map_or(0, |question| question.len()) + answer <= context
 }
 
 /// Refuses a prompt that leaves no room for a word.
-pub(crate) fn check_room(source: &Source, dialogue: &Dialogue, context: usize) -> Result<()> {
+pub(crate) fn check_room(
+    source: &Source,
+    prompt_encoder: &PromptEncoder,
+    context: usize,
+) -> Result<()> {
     const ROOM_FOR_A_WORD: usize = 64;
-    let length = dialogue.question("a")?.len();
+    let length = prompt_encoder.encode_prompt("a")?.len();
     if length + ROOM_FOR_A_WORD <= context {
         return Ok(());
     }
@@ -185,13 +193,13 @@ pub(crate) fn check_room(source: &Source, dialogue: &Dialogue, context: usize) -
 
 impl Rewriter for LanguageModel {
     fn fits(&self, text: &str) -> bool {
-        fits(&self.dialogue, &self.orthography, text, self.layout.context)
+        fits(&self.prompt_encoder, &self.orthography, text, self.architecture.max_length)
     }
 
     fn rewrite(&self, drafts: &[Draft]) -> std::result::Result<Vec<String>, ohun::Error> {
-        let steered = |draft| Answer::Steered(Constraint::new(&self.orthography, draft));
+        let constrained = |draft| Decoding::Constrained(Constraint::new(&self.orthography, draft));
         let replies =
-            self.answer(drafts.iter().map(|draft| (draft.text.as_str(), steered(draft))))?;
+            self.answer(drafts.iter().map(|draft| (draft.text.as_str(), constrained(draft))))?;
         Ok(replies.into_iter().map(|reply| reply.text).collect())
     }
 }
@@ -200,8 +208,10 @@ impl Replier for LanguageModel {
     fn reply(&self, texts: &[&str]) -> std::result::Result<Vec<Reply>, ohun::Error> {
         let limit =
             |text| self.max_tokens.unwrap_or_else(|| longest_answer(&self.orthography, text));
-        let free =
-            |text| Answer::Free { ids: Vec::new(), limit: limit(text).min(self.layout.context) };
+        let free = |text| Decoding::Unconstrained {
+            ids: Vec::new(),
+            limit: limit(text).min(self.architecture.max_length),
+        };
         let fitting: Vec<_> = texts.iter().map(|text| self.fits(text)).collect();
         let asked = texts.iter().zip(&fitting).filter(|(_, fits)| **fits);
         let mut replies = self.answer(asked.map(|(&text, _)| (text, free(text))))?.into_iter();

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use candle_core::Tensor;
 use ohun::train::Device;
-use ohun_neural::train::ops::Distances;
+use ohun_neural::train::ops::RelativeBias;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -18,7 +18,7 @@ pub(crate) enum Positions {
 #[derive(Clone)]
 pub(crate) struct Rotary {
     frequencies: Vec<f32>,
-    stretch: f32,
+    attention_factor: f32,
 }
 
 /// T5's groups of distances, for each of which a head has a bias.
@@ -28,7 +28,7 @@ pub(crate) struct Buckets {
     #[serde(rename = "relative_attention_num_buckets")]
     pub count: usize,
     #[serde(rename = "relative_attention_max_distance")]
-    furthest: usize,
+    max_distance: usize,
 }
 
 /// The settings of rotary positions, which `transformers` has kept in three places over the years.
@@ -55,16 +55,16 @@ impl RopeConfig {
     }
 
     /// It shortens `context` to the length up to which the frequencies hold.
-    pub fn positions(self, head_width: usize, context: &mut usize) -> Result<Positions, String> {
-        let turned = (head_width as f32 * self.partial_rotary_factor.unwrap_or(1.0)) as usize;
-        if !(2..=head_width).contains(&turned) || !turned.is_multiple_of(2) {
+    pub fn positions(self, head_dim: usize, context: &mut usize) -> Result<Positions, String> {
+        let rotary_dim = (head_dim as f32 * self.partial_rotary_factor.unwrap_or(1.0)) as usize;
+        if !(2..=head_dim).contains(&rotary_dim) || !rotary_dim.is_multiple_of(2) {
             return Err("the part of a head that turns must be of even width".to_owned());
         }
         let base = self.rope_theta.unwrap_or(10_000.0);
-        let frequency = |at: usize| base.powf(at as f32 / turned as f32).recip();
-        let mut frequencies: Vec<_> = (0..turned).step_by(2).map(frequency).collect();
+        let frequency = |at: usize| base.powf(at as f32 / rotary_dim as f32).recip();
+        let mut frequencies: Vec<_> = (0..rotary_dim).step_by(2).map(frequency).collect();
         let original = self.original_max_position_embeddings.unwrap_or(*context);
-        let mut stretch = 1.0;
+        let mut attention_factor = 1.0;
         let factor = self.factor.unwrap_or(*context as f32 / original as f32);
         match self.rope_type.or(self.r#type).as_deref().unwrap_or("default") {
             "default" | "dynamic" => {}
@@ -83,25 +83,28 @@ impl RopeConfig {
                 let factors =
                     factors.ok_or("short_factor must have a number for each frequency")?;
                 frequencies.iter_mut().zip(factors).for_each(|(frequency, by)| *frequency /= by);
-                let usual = (1.0 + factor.max(1.0).ln() / (original as f32).ln()).sqrt();
-                stretch = self.attention_factor.unwrap_or(usual);
+                let default_factor = (1.0 + factor.max(1.0).ln() / (original as f32).ln()).sqrt();
+                attention_factor = self.attention_factor.unwrap_or(default_factor);
                 *context = original;
             }
             other => return Err(format!("rotary positions of type {other} are not supported")),
         }
-        Ok(Positions::Rotary(Rotary { frequencies, stretch }))
+        Ok(Positions::Rotary(Rotary { frequencies, attention_factor }))
     }
 }
 
 impl Rotary {
-    /// The cosines and the sines, with a row for each of `places`.
-    pub fn angles(&self, places: &[usize], device: Device) -> candle_core::Result<[Tensor; 2]> {
+    /// The cosines and the sines, with a row for each of `positions`.
+    pub fn angles(&self, positions: &[usize], device: Device) -> candle_core::Result<[Tensor; 2]> {
         let [cosines, sines] = [f32::cos, f32::sin].map(|wave| {
-            let row = |&place: &usize| {
-                self.frequencies.iter().map(move |f| self.stretch * wave(place as f32 * f))
+            let row = |&position: &usize| {
+                self.frequencies
+                    .iter()
+                    .map(move |f| self.attention_factor * wave(position as f32 * f))
             };
-            let waves = Tensor::from_iter(places.iter().flat_map(row), &candle_core::Device::Cpu)?;
-            device.activations(&waves.reshape((places.len(), ()))?)
+            let waves =
+                Tensor::from_iter(positions.iter().flat_map(row), &candle_core::Device::Cpu)?;
+            device.activations(&waves.reshape((positions.len(), ()))?)
         });
         Ok([cosines?, sines?])
     }
@@ -109,7 +112,7 @@ impl Rotary {
 
 impl Default for Buckets {
     fn default() -> Self {
-        Self { count: 32, furthest: 128 }
+        Self { count: 32, max_distance: 128 }
     }
 }
 
@@ -117,7 +120,7 @@ impl Buckets {
     pub fn parse(json: &Map<String, Value>) -> Result<Self, String> {
         let buckets = Self::deserialize(json).map_err(|fault| fault.to_string())?;
         let is_sound =
-            buckets.count >= 4 && (buckets.count / 2 + 1..=1 << 16).contains(&buckets.furthest);
+            buckets.count >= 4 && (buckets.count / 2 + 1..=1 << 16).contains(&buckets.max_distance);
         if is_sound {
             Ok(buckets)
         } else {
@@ -126,19 +129,20 @@ impl Buckets {
     }
 
     /// Spreads `biases`, which have a row for each bucket, over the distances.
-    pub fn distances(self, biases: &[f32], looks_ahead: bool) -> Distances {
+    pub fn relative_bias(self, biases: &[f32], is_bidirectional: bool) -> RelativeBias {
         let heads = biases.len() / self.count;
-        let count = self.count >> usize::from(looks_ahead);
+        let count = self.count >> usize::from(is_bidirectional);
         let exact = count / 2;
         let bucket = |distance: usize| {
             let growth = (distance as f32 / exact as f32).ln()
-                / (self.furthest as f64 / exact as f64).ln() as f32;
+                / (self.max_distance as f64 / exact as f64).ln() as f32;
             let far = exact + (growth * (count - exact) as f32) as usize;
             if distance < exact { distance } else { far.min(count - 1) }
         };
-        let ahead = (1..=self.furthest).map(|d| if looks_ahead { count + bucket(d) } else { 0 });
-        let all = (0..=self.furthest).rev().map(bucket).chain(ahead);
-        Distances(
+        let ahead =
+            (1..=self.max_distance).map(|d| if is_bidirectional { count + bucket(d) } else { 0 });
+        let all = (0..=self.max_distance).rev().map(bucket).chain(ahead);
+        RelativeBias(
             (0..heads)
                 .map(|head| all.clone().map(|at| biases[at * heads + head]).collect())
                 .collect(),

@@ -6,7 +6,7 @@ use minijinja::{Environment, ErrorKind};
 use ohun_chat::Message;
 use serde_json::{Value, json};
 
-use crate::checkpoint::{Files, read_text};
+use crate::checkpoint::{ModelFiles, read_text};
 use crate::error::Result;
 
 /// The most steps of one rendering. A template is a stranger's program, and may never end.
@@ -26,7 +26,7 @@ pub(super) fn named_token<'a>(settings: &'a Value, role: &str) -> Option<&'a str
 
 impl Template {
     /// The template that `files` hold, given their `tokenizer_config.json`.
-    pub fn open(files: &Files, settings: &Value) -> Result<Option<Self>> {
+    pub fn open(files: &ModelFiles, settings: &Value) -> Result<Option<Self>> {
         let listed = settings["chat_template"].as_array().into_iter().flatten();
         let mut listed =
             listed.filter(|entry| entry["name"] == "default").map(|entry| &entry["template"]);

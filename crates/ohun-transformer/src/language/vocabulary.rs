@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 use tokenizers::{DecoderWrapper, Tokenizer};
 
-use crate::checkpoint::{Files, load_tokenizer, read_t5_pieces, read_text};
+use crate::checkpoint::{ModelFiles, load_tokenizer, read_t5_pieces, read_text};
 use crate::error::Result;
 
 /// ByT5's first ids. Each later one is a byte.
@@ -23,7 +23,7 @@ pub(crate) struct Vocabulary {
 
 impl Vocabulary {
     /// The vocabulary that `files` hold, given their `tokenizer_config.json`.
-    pub fn open(files: &Files, settings: &Value) -> Result<Option<Self>> {
+    pub fn open(files: &ModelFiles, settings: &Value) -> Result<Option<Self>> {
         let mut tokenizer: Tokenizer = if settings["tokenizer_class"] == "ByT5Tokenizer" {
             let bytes =
                 BYTE_SPECIALS.map(|_| vec![]).into_iter().chain((0..=255).map(|byte| vec![byte]));
@@ -84,28 +84,28 @@ impl Vocabulary {
         self.specials.retain(|_, id| (*id as usize) < rows);
     }
 
-    /// The tokens of `text`, in which a special token's spelling is that token. If it `is_framed`,
+    /// The tokens of `text`, in which a special token's spelling is that token. If it `add_special_tokens`,
     /// they come with those that the tokenizer puts around any text.
-    pub fn cut(&self, text: &str, is_framed: bool) -> Vec<u32> {
+    pub fn encode(&self, text: &str, add_special_tokens: bool) -> Vec<u32> {
         match &self.tokenizer {
-            Some(tokenizer) => {
-                tokenizer.encode_fast(text, is_framed).map_or(vec![], |cut| cut.get_ids().to_vec())
-            }
+            Some(tokenizer) => tokenizer
+                .encode_fast(text, add_special_tokens)
+                .map_or(vec![], |encoding| encoding.get_ids().to_vec()),
             None => text.bytes().map(|byte| u32::from(byte) + BYTE_SPECIALS.len() as u32).collect(),
         }
     }
 
     /// `text` with a space inside each special token that it spells, so that it stays text.
-    pub fn defuse(&self, text: &str) -> String {
-        let mut defused = String::with_capacity(text.len());
+    pub fn escape_special_tokens(&self, text: &str) -> String {
+        let mut escaped = String::with_capacity(text.len());
         let spelt: Vec<_> = self.specials.keys().filter(|token| text.contains(*token)).collect();
         for (at, c) in text.char_indices() {
-            defused.push(c);
+            escaped.push(c);
             if spelt.iter().any(|token| text[at..].starts_with(*token)) {
-                defused.push(' ');
+                escaped.push(' ');
             }
         }
-        defused
+        escaped
     }
 
     pub fn bytes(&self, id: u32) -> &[u8] {

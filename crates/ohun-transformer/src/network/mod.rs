@@ -1,5 +1,6 @@
 //! The networks: one encoder for every family, and the heads that go on it.
 
+mod embeddings;
 mod encoder;
 mod layers;
 mod loader;
@@ -7,13 +8,12 @@ mod masked_lm;
 mod tagging;
 mod weight_mode;
 mod windows;
-mod words;
 
-pub(crate) use encoder::Input;
-pub(crate) use layers::{Dense, Noise};
+pub(crate) use embeddings::WordEmbeddings;
+pub(crate) use encoder::EncoderInput;
+pub(crate) use layers::{DropoutState, LinearLayer};
 pub(crate) use loader::Loader;
 pub(crate) use masked_lm::MaskedLm;
 pub(crate) use tagging::{Loaders, TagNetwork};
-pub(crate) use weight_mode::Holding;
-pub(crate) use windows::{Window, windows};
-pub(crate) use words::WordTable;
+pub(crate) use weight_mode::WeightMode;
+pub(crate) use windows::{EncodedWindow, windows};

@@ -6,14 +6,14 @@ use crate::error::{Error, Result};
 
 /// How a network holds its weights.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Holding {
+pub(crate) enum WeightMode {
     Frozen(Precision),
     Trained,
     /// Frozen, under an adapter that is trained.
     Adapted(Lora, Precision),
 }
 
-impl Holding {
+impl WeightMode {
     pub const FLOAT: Self = Self::Frozen(Precision::Float);
 
     /// Refuses a device that is missing, or that cannot hold weights in this way.

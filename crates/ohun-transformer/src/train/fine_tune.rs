@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use ohun::engine::Cutting;
+use ohun::engine::Segmenter;
 use ohun::text::{Orthography, Sentence, letters_only};
 use ohun::train::{Digest, Event, TaggedCorpus, fit};
 use ohun_neural::train::ops::Precision;
@@ -12,12 +12,12 @@ use rayon::prelude::*;
 
 use super::format_1;
 use super::settings::Tuning;
-use super::tagging::{Example, Lesson, Tagging};
-use super::weighting::Balance;
-use crate::checkpoint::{Checkpoint, Files, Source, Tensors};
+use super::token_classification::{Example, TaskData, TokenClassification};
+use super::weighting::LossWeighter;
+use crate::checkpoint::{Checkpoint, ModelFiles, Source, StateDict};
 use crate::error::{Error, Result};
-use crate::model::{Head, Manifest, Model, VERSION};
-use crate::network::{Holding, Loaders, TagNetwork, windows};
+use crate::model::{Head, Manifest, TaggerCheckpoint, VERSION};
+use crate::network::{Loaders, TagNetwork, WeightMode, windows};
 use crate::output::Output;
 use crate::transformer::Transformer;
 
@@ -33,19 +33,19 @@ pub fn fine_tune(
     encoders: &[Source],
     tuning: Tuning,
     output: &Output,
-    report: &mut dyn FnMut(Event),
+    on_progress: &mut dyn FnMut(Event),
 ) -> Result<()> {
     tuning.check(encoders.len())?;
     output.check(encoders)?;
-    let (model, lessons, run_id) = prepare(corpus, encoders, tuning)?;
+    let (model, task_data, run_id) = prepare(corpus, encoders, tuning)?;
     let model = Arc::new(model);
-    let (task, loaders) = assemble(&model, lessons, tuning, run_id)?;
+    let (task, loaders) = assemble(&model, task_data, tuning, run_id)?;
 
     let vars = loaders.encoders.iter().chain([&loaders.joint]).flat_map(|loader| loader.vars());
-    let vars = vars.map(|(_, var)| var).chain([task.balance.losses.clone()]).collect();
+    let vars = vars.map(|(_, var)| var).chain([task.weighter.losses.clone()]).collect();
     let weights = Weights::shared(vars, tuning.settings.device);
-    let schedule = tuning.settings.schedule(task.lessons.len());
-    fit(&task, weights, schedule, Some(&output.checkpoints()?), report)?;
+    let hyperparameters = tuning.settings.hyperparameters(task.task_data.len());
+    fit(&task, weights, hyperparameters, Some(&output.checkpoints()?), on_progress)?;
     output.finish(|folder| model.save(folder, &task.transformer.network, &loaders))
 }
 
@@ -54,14 +54,14 @@ pub(super) fn prepare(
     corpus: &TaggedCorpus,
     encoders: &[Source],
     tuning: Tuning,
-) -> Result<(Model, Vec<Lesson>, RunId)> {
+) -> Result<(TaggerCheckpoint, Vec<TaskData>, RunId)> {
     let orthography = corpus.orthography();
     let (heads, texts) = heads_and_texts(corpus, tuning.mixed)?;
-    let open = |source| Checkpoint::open(&Files::open(source)?);
-    let mut model = Model {
+    let open = |source| Checkpoint::open(&ModelFiles::open(source)?);
+    let mut model = TaggerCheckpoint {
         source: encoders[0].clone(),
         checkpoints: encoders.iter().map(open).collect::<Result<_>>()?,
-        joint: Tensors::default(),
+        joint: StateDict::default(),
         manifest: Manifest {
             version: VERSION,
             encoders: encoders.len(),
@@ -86,17 +86,17 @@ pub(super) fn prepare(
         &starts,
         &model.manifest,
     );
-    let lesson = |(head, [training, dev]): (&Head, Split)| {
+    let of_task = |(head, [training, dev]): (&Head, Split)| {
         let examples =
             training.par_iter().flat_map_iter(|sentence| examples(&model, head, sentence));
-        Lesson { examples: examples.collect(), dev }
+        TaskData { examples: examples.collect(), dev }
     };
-    let lessons: Vec<_> = model.manifest.heads.iter().zip(texts).map(lesson).collect();
+    let task_data: Vec<_> = model.manifest.heads.iter().zip(texts).map(of_task).collect();
 
     // Token ids stand for the training text, so the digest covers the tokenizers too.
     let mut data = Digest::default();
     data.add_texts(&Vec::from_iter(starts.iter().map(ToString::to_string)));
-    for (head, Lesson { examples, dev }) in model.manifest.heads.iter().zip(&lessons) {
+    for (head, TaskData { examples, dev }) in model.manifest.heads.iter().zip(&task_data) {
         data.add_texts(&[head.task.to_string()]);
         data.add_texts(&head.labels);
         for Example { window, labels } in examples {
@@ -106,7 +106,7 @@ pub(super) fn prepare(
         data.add_sentences(dev.iter());
     }
     let run_id = RunId::new(data.finish(), &tuning, format_1);
-    Ok((model, lessons, run_id))
+    Ok((model, task_data, run_id))
 }
 
 /// A head for each task, with its training and dev text.
@@ -130,8 +130,8 @@ fn heads_and_texts(corpus: &TaggedCorpus, is_mixed: bool) -> Result<(Vec<Head>, 
             let fault = format!("all the {task} training text is in the other task's dev text");
             return Err(ohun::Error::Corpus(fault).into());
         }
-        let cutting = Cutting::learn(training.iter().map(|sentence| &sentence.tokens[..]));
-        heads.push(Head { task, labels: corpus.labels(task)?, cutting });
+        let segmenter = Segmenter::learn(training.iter().map(|sentence| &sentence.tokens[..]));
+        heads.push(Head { task, labels: corpus.labels(task)?, segmenter });
         texts.push([training, dev].map(|text| with_copies(text, is_mixed.then_some(orthography))));
     }
     Ok((heads, texts))
@@ -139,18 +139,19 @@ fn heads_and_texts(corpus: &TaggedCorpus, is_mixed: bool) -> Result<(Vec<Head>, 
 
 /// The task for the training loop, and the loaders that know its weights.
 pub(super) fn assemble(
-    model: &Arc<Model>,
-    lessons: Vec<Lesson>,
+    model: &Arc<TaggerCheckpoint>,
+    task_data: Vec<TaskData>,
     tuning: Tuning,
     run_id: RunId,
-) -> Result<(Tagging, Loaders<'_>)> {
+) -> Result<(TokenClassification, Loaders<'_>)> {
     let Tuning { settings, lora, weighting, .. } = tuning;
-    let holding = lora.map_or(Holding::Trained, |lora| Holding::Adapted(lora, Precision::Float));
-    let loaders = Loaders::new(model, holding, settings.device);
-    let dev = lessons.iter().flat_map(|lesson| &lesson.dev);
+    let weight_mode =
+        lora.map_or(WeightMode::Trained, |lora| WeightMode::Adapted(lora, Precision::Float));
+    let loaders = Loaders::new(model, weight_mode, settings.device);
+    let dev = task_data.iter().flat_map(|of_task| &of_task.dev);
     let dev: Vec<_> = dev.flat_map(|sentence| windows(model, &sentence.tokens)).collect();
     let training =
-        lessons.iter().flat_map(|lesson| &lesson.examples).map(|example| &example.window);
+        task_data.iter().flat_map(|of_task| &of_task.examples).map(|example| &example.window);
     let network = TagNetwork::load(
         model,
         &loaders,
@@ -159,8 +160,8 @@ pub(super) fn assemble(
     )?;
 
     let transformer = Transformer { model: model.clone(), network: Arc::new(network) };
-    let balance = Balance::new(weighting, lessons.len(), settings.device)?;
-    Ok((Tagging { transformer, lessons, settings, balance, run_id }, loaders))
+    let weighter = LossWeighter::new(weighting, task_data.len(), settings.device)?;
+    Ok((TokenClassification { transformer, task_data, settings, weighter, run_id }, loaders))
 }
 
 /// What two corpora's copies of a sentence have in common, however each has cut and marked it.
@@ -188,7 +189,7 @@ fn keep_or_drop_head(checkpoint: &mut Checkpoint, labels: &mut Vec<String>) {
     }
 }
 
-fn examples(model: &Model, head: &Head, sentence: &Sentence) -> Vec<Example> {
+fn examples(model: &TaggerCheckpoint, head: &Head, sentence: &Sentence) -> Vec<Example> {
     let label = |tag: &String| {
         head.labels
             .iter()

@@ -1,15 +1,15 @@
 //! Fine-tuning and pre-training, as tasks for ohun's one training loop.
 
-mod answering;
+mod causal_lm;
 mod fine_tune;
 mod format_1;
-mod guesses;
-mod masking;
+mod masked_lm;
 #[cfg(test)]
 mod parity;
+mod predictions;
 mod pretrain;
 mod settings;
-mod tagging;
+mod token_classification;
 mod tune_restorer;
 mod weighting;
 

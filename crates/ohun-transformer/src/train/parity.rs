@@ -9,15 +9,15 @@ use fastrand::Rng;
 use ohun::text::{self, Orthography, Sentence};
 use ohun::train::{Device, Role, TaggedCorpus};
 use ohun_neural::train::ops::{gather, row_cross_entropy};
-use ohun_neural::train::{Graph, RunId, Task, Weights, fit, values};
+use ohun_neural::train::{Graph, Objective, RunId, Weights, fit, values};
 
 use super::fine_tune::{assemble, prepare};
 use super::{Settings, Tuning};
-use crate::checkpoint::{Checkpoint, Files, Lora, Source};
-use crate::network::{Holding, Input, Loader, MaskedLm, Noise, WordTable};
+use crate::checkpoint::{Checkpoint, Lora, ModelFiles, Source};
+use crate::network::{DropoutState, EncoderInput, Loader, MaskedLm, WeightMode, WordEmbeddings};
 
 const FIXTURES: &str = "tests/fixtures";
-const DEVICES: [Device; 2] = [Device::Cpu, Device::Rehearsal];
+const DEVICES: [Device; 2] = [Device::Cpu, Device::Reference];
 
 fn settings(device: Device) -> Settings {
     Settings {
@@ -39,15 +39,15 @@ fn sentences() -> Vec<Sentence> {
 /// Five epochs of a task whose epoch is one step, as one epoch.
 struct FiveSteps<'a, T>(&'a T);
 
-impl<T: Task> Task for FiveSteps<'_, T> {
+impl<T: Objective> Objective for FiveSteps<'_, T> {
     type Shard = T::Shard;
 
     fn run_id(&self) -> RunId {
         self.0.run_id()
     }
 
-    fn plan(&self, rng: &mut Rng) -> Vec<T::Shard> {
-        (0..5).flat_map(|_| self.0.plan(rng)).collect()
+    fn epoch_shards(&self, rng: &mut Rng) -> Vec<T::Shard> {
+        (0..5).flat_map(|_| self.0.epoch_shards(rng)).collect()
     }
 
     fn loss(&self, graph: &Graph<'_>, shard: &T::Shard, rng: &mut Rng) -> Result<Option<Tensor>> {
@@ -89,7 +89,7 @@ fn assert_close(ours: BTreeMap<String, Tensor>, theirs: BTreeMap<String, Tensor>
 
 /// Checks the first step's gradients against `expected`, and then trains for five steps.
 fn check_and_train(
-    task: &impl Task,
+    task: &impl Objective,
     vars: Vec<(String, Var)>,
     settings: Settings,
     expected: BTreeMap<String, Tensor>,
@@ -98,7 +98,7 @@ fn check_and_train(
     let weights = Weights::shared(vars, settings.device);
     let mut rng = Rng::with_seed(1);
     let mut sums = BTreeMap::new();
-    for shard in task.plan(&mut rng) {
+    for shard in task.epoch_shards(&mut rng) {
         let graph = Graph::new(&weights, rng.fork());
         let loss = task.loss(&graph, &shard, &mut rng).unwrap().unwrap();
         for (name, gradient) in names.iter().zip(graph.backward(&loss).unwrap().vars) {
@@ -108,7 +108,7 @@ fn check_and_train(
         }
     }
     assert_close(sums, expected, 1e-5);
-    fit(&FiveSteps(task), weights, settings.schedule(1), None, &mut |_| ()).unwrap();
+    fit(&FiveSteps(task), weights, settings.hyperparameters(1), None, &mut |_| ()).unwrap();
 }
 
 /// A softmax ignores a key's bias, so its gradient is rounding error, which Adam then magnifies.
@@ -125,9 +125,9 @@ fn check_tagger(name: &str, lora: Option<Lora>, settings: Settings) {
     corpus.add(ohun::train::Source::new("ner", Role::Train), text::Task::Ner, sentences()).unwrap();
     let tuning = Tuning { settings, mixed: false, ..Tuning::new(lora) };
     let encoders = [Source::new(format!("{FIXTURES}/xlm-roberta"))];
-    let (model, lessons, run_id) = prepare(&corpus, &encoders, tuning).unwrap();
+    let (model, task_data, run_id) = prepare(&corpus, &encoders, tuning).unwrap();
     let model = Arc::new(model);
-    let (task, loaders) = assemble(&model, lessons, tuning, run_id).unwrap();
+    let (task, loaders) = assemble(&model, task_data, tuning, run_id).unwrap();
 
     let reference = Reference::open(name);
     let loader = &loaders.encoders[0];
@@ -137,18 +137,18 @@ fn check_tagger(name: &str, lora: Option<Lora>, settings: Settings) {
         start.get(&name).into_iter().for_each(|start| var.set(start).unwrap());
     }
     let words = &task.transformer.network.encoders[0].words;
-    let table = WordTable::name(&model.checkpoints[0].config);
-    if let WordTable::Part { ids, .. } = words {
+    let table = WordEmbeddings::name(&model.checkpoints[0].config);
+    if let WordEmbeddings::Part { ids, .. } = words {
         // The padding token's row has no gradient, and nor has the row that measures decay.
-        assert!(ids.len() < model.checkpoints[0].config.shape.vocab_size);
+        assert!(ids.len() < model.checkpoints[0].config.bert.vocab_size);
         let rows = gather(&gradients[&table], &[ids, &[1][..]].concat()).unwrap();
         gradients.insert(table.clone(), rows);
     }
     check_and_train(&task, loader.vars(), settings, gradients);
 
-    let mut learnt = loader.learnt().unwrap();
-    learnt.entry(table).and_modify(|table| *table = words.whole().unwrap());
-    assert_same_end(learnt, &reference);
+    let mut trained = loader.trained().unwrap();
+    trained.entry(table).and_modify(|table| *table = words.whole().unwrap());
+    assert_same_end(trained, &reference);
 }
 
 #[test]
@@ -168,26 +168,27 @@ fn lora_follows_peft() {
 }
 
 /// Guessing sub-words that were hidden beforehand.
-struct Cloze {
+struct FixedMasks {
     network: MaskedLm,
-    inputs: Vec<Input>,
-    answers: Vec<u32>,
+    inputs: Vec<EncoderInput>,
+    targets: Vec<u32>,
 }
 
-impl Task for Cloze {
+impl Objective for FixedMasks {
     type Shard = ();
 
     fn run_id(&self) -> RunId {
         RunId::new(0, &(), 0)
     }
 
-    fn plan(&self, _: &mut Rng) -> Vec<()> {
+    fn epoch_shards(&self, _: &mut Rng) -> Vec<()> {
         vec![()]
     }
 
     fn loss(&self, graph: &Graph<'_>, (): &(), _: &mut Rng) -> Result<Option<Tensor>> {
-        let scores = self.network.scores(&Vec::from_iter(&self.inputs), Noise(Some(graph)))?;
-        (row_cross_entropy(&scores, &self.answers)? / self.answers.len() as f64).map(Some)
+        let logits =
+            self.network.logits(&Vec::from_iter(&self.inputs), DropoutState(Some(graph)))?;
+        (row_cross_entropy(&logits, &self.targets)? / self.targets.len() as f64).map(Some)
     }
 
     fn evaluate(&self, _: &Weights) -> Result<f64> {
@@ -200,23 +201,25 @@ fn masked_lm_training_follows_pytorch() {
     let source = Source::new(format!("{FIXTURES}/roberta"));
     for device in DEVICES {
         let Checkpoint { config, tokenizer, tensors, .. } =
-            Checkpoint::open(&Files::open(&source).unwrap()).unwrap();
-        let mut answers = Vec::new();
+            Checkpoint::open(&ModelFiles::open(&source).unwrap()).unwrap();
+        let mut targets = Vec::new();
         let hide = |sentence: Sentence| {
-            let words: Vec<_> = sentence.tokens.iter().map(|word| tokenizer.cut(word)).collect();
-            let Input { mut ids, wanted } = Input::of_words(&tokenizer, &words, 0..words.len());
-            let wanted: Vec<_> = wanted.into_iter().step_by(2).collect();
-            for &place in &wanted {
-                answers.push(std::mem::replace(&mut ids[place as usize], tokenizer.mask()));
+            let words: Vec<_> = sentence.tokens.iter().map(|word| tokenizer.encode(word)).collect();
+            let EncoderInput { mut ids, output_positions } =
+                EncoderInput::of_words(&tokenizer, &words, 0..words.len());
+            let output_positions: Vec<_> = output_positions.into_iter().step_by(2).collect();
+            for &place in &output_positions {
+                targets.push(std::mem::replace(&mut ids[place as usize], tokenizer.mask()));
             }
-            Input { ids, wanted }
+            EncoderInput { ids, output_positions }
         };
         let inputs = sentences().into_iter().map(hide).collect();
-        let loader = Loader::new(&source, &tensors, Holding::Trained, device);
-        let task = Cloze { network: MaskedLm::load(&loader, &config, 0).unwrap(), inputs, answers };
+        let loader = Loader::new(&source, &tensors, WeightMode::Trained, device);
+        let task =
+            FixedMasks { network: MaskedLm::load(&loader, &config, 0).unwrap(), inputs, targets };
 
         let reference = Reference::open("masked-lm");
         check_and_train(&task, loader.vars(), settings(device), reference.all("gradient"));
-        assert_same_end(loader.learnt().unwrap(), &reference);
+        assert_same_end(loader.trained().unwrap(), &reference);
     }
 }

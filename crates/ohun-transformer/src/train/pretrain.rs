@@ -7,12 +7,14 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::format_1;
-use super::masking::Masking;
+use super::masked_lm::MaskedLmObjective;
 use super::settings::{Settings, require};
-use crate::checkpoint::{Checkpoint, Config, Files, Source, Tensors, Tokenizer, write_tensors};
+use crate::checkpoint::{
+    Checkpoint, EncoderConfig, ModelFiles, Source, StateDict, Tokenizer, write_tensors,
+};
 use crate::error::{Error, Result};
 use crate::model::WEIGHTS;
-use crate::network::{Holding, Loader, MaskedLm};
+use crate::network::{Loader, MaskedLm, WeightMode};
 use crate::output::Output;
 
 /// The sizes of a new RoBERTa. The defaults are IgboBERT's.
@@ -61,7 +63,7 @@ pub fn pretrain(
     start: &Start,
     settings: Settings,
     output: &Output,
-    report: &mut dyn FnMut(Event),
+    on_progress: &mut dyn FnMut(Event),
 ) -> Result<()> {
     settings.check()?;
     let [mut training, mut dev] = [text.training, text.dev].map(|lines| -> Vec<_> {
@@ -79,7 +81,7 @@ pub fn pretrain(
     let checkpoint = match start {
         Start::From(source) => {
             output.check(std::slice::from_ref(source))?;
-            Checkpoint::open(&Files::open(source)?)?
+            Checkpoint::open(&ModelFiles::open(source)?)?
         }
         Start::Scratch(sizes) => {
             output.check(&[])?;
@@ -88,11 +90,11 @@ pub fn pretrain(
     };
 
     let Checkpoint { source, config, tokenizer, tensors, .. } = &checkpoint;
-    let mut loader = Loader::new(source, tensors, Holding::Trained, settings.device);
+    let mut loader = Loader::new(source, tensors, WeightMode::Trained, settings.device);
     loader.seed = matches!(start, Start::Scratch(_)).then_some(settings.seed);
     let runs = |lines: &[String]| -> Vec<Vec<u32>> {
         let runs = |line: &String| {
-            Vec::from_iter(tokenizer.cut(line).chunks(config.capacity()).map(Vec::from))
+            Vec::from_iter(tokenizer.encode(line).chunks(config.capacity()).map(Vec::from))
         };
         lines.par_iter().flat_map_iter(runs).collect()
     };
@@ -104,7 +106,7 @@ pub fn pretrain(
     data.add_texts(&[identity.to_string()]);
     data.add(training.len() as u64);
     training.iter().chain(&dev).for_each(|ids| data.add_numbers(ids));
-    let task = Masking {
+    let task = MaskedLmObjective {
         network: MaskedLm::load(&loader, config, settings.seed)?,
         run_id: RunId::new(data.finish(), &settings, format_1),
         training,
@@ -114,10 +116,10 @@ pub fn pretrain(
     };
     let weights =
         Weights::shared(loader.vars().into_iter().map(|(_, var)| var).collect(), settings.device);
-    fit(&task, weights, settings.schedule(1), Some(&output.checkpoints()?), report)?;
+    fit(&task, weights, settings.hyperparameters(1), Some(&output.checkpoints()?), on_progress)?;
     output.finish(|folder| {
         checkpoint.describe(folder, "ForMaskedLM", &[], false)?;
-        write_tensors(&folder.join(WEIGHTS), &loader.learnt()?)
+        write_tensors(&folder.join(WEIGHTS), &loader.trained()?)
     })
 }
 
@@ -152,8 +154,14 @@ impl Sizes {
             "pad_token_id": 1,
             "eos_token_id": 2,
         });
-        let config =
-            Config::parse(json.as_object().cloned().unwrap_or_default()).map_err(Error::setting)?;
-        Ok(Checkpoint { source, config, tokenizer, tensors: Tensors::default(), is_adapter: false })
+        let config = EncoderConfig::parse(json.as_object().cloned().unwrap_or_default())
+            .map_err(Error::setting)?;
+        Ok(Checkpoint {
+            source,
+            config,
+            tokenizer,
+            tensors: StateDict::default(),
+            is_adapter: false,
+        })
     }
 }

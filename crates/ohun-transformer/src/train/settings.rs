@@ -1,7 +1,7 @@
 //! The settings that fine-tuning and pre-training share.
 
-use ohun::train::{Device, check_schedule};
-use ohun_neural::train::Schedule;
+use ohun::train::{Device, check_hyperparameters};
+use ohun_neural::train::Hyperparameters;
 use serde::{Deserialize, Serialize};
 
 use super::weighting::Weighting;
@@ -68,7 +68,7 @@ impl Settings {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        check_schedule(Some(self.epochs), self.learning_rate, 0.0)?;
+        check_hyperparameters(Some(self.epochs), self.learning_rate, 0.0)?;
         let counts = [self.batch_size, self.accumulate];
         require([
             (
@@ -85,7 +85,7 @@ impl Settings {
     /// Refuses settings that are out of range, and likewise the shape of any adapter.
     pub fn check_with(&self, lora: Option<Lora>) -> Result<()> {
         let Lora { rank, alpha, dropout } = lora.unwrap_or_default();
-        check_schedule(None, self.learning_rate, dropout)?;
+        check_hyperparameters(None, self.learning_rate, dropout)?;
         require([
             ((1..=1024).contains(&rank), "the rank must be from 1 to 1024"),
             (alpha > 0.0 && alpha.is_finite(), "alpha must be above 0"),
@@ -94,19 +94,19 @@ impl Settings {
     }
 
     /// The schedule for a step that has `accumulate` batches of each of `tasks`.
-    pub(super) fn schedule(&self, tasks: usize) -> Schedule {
-        Schedule {
+    pub(super) fn hyperparameters(&self, tasks: usize) -> Hyperparameters {
+        Hyperparameters {
             epochs: self.epochs,
             patience: Some(self.patience).filter(|&patience| patience > 0),
             shards_per_step: tasks * self.accumulate,
-            side_by_side: false,
+            parallel_shards: false,
             learning_rate: self.learning_rate,
-            warm_up: self.warm_up,
+            warmup_ratio: self.warm_up,
             weight_decay: self.weight_decay,
-            square_decay: 0.999,
-            longest_gradient: self.clip,
+            beta2: 0.999,
+            max_grad_norm: self.clip,
             seed: self.seed,
-            ..Schedule::default()
+            ..Hyperparameters::default()
         }
     }
 
@@ -120,10 +120,10 @@ impl Settings {
     pub(super) fn batches(
         &self,
         examples: &[usize],
-        answers: impl Fn(usize) -> usize,
+        targets: impl Fn(usize) -> usize,
     ) -> Vec<Batch> {
         let weight =
-            (examples.iter().map(|&example| answers(example)).sum::<usize>() as f64).recip();
+            (examples.iter().map(|&example| targets(example)).sum::<usize>() as f64).recip();
         let mut batches: Vec<_> = examples
             .chunks(self.batch_size)
             .map(|part| Batch { examples: part.to_vec(), weight })

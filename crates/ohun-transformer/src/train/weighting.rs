@@ -44,14 +44,14 @@ impl FromStr for Weighting {
 }
 
 /// A [`Weighting`] at work.
-pub(super) struct Balance {
+pub(super) struct LossWeighter {
     weighting: Weighting,
     /// Each task's loss in this epoch so far, in the last, and in the one before. It is a var so
     /// that checkpoints hold it. No gradient reaches it, so the optimiser leaves it alone.
     pub losses: Var,
 }
 
-impl Balance {
+impl LossWeighter {
     pub fn new(weighting: Weighting, tasks: usize, device: Device) -> Result<Self> {
         let zeros = Tensor::zeros((3, Task::ALL.len()), DType::F32, &candle_core::Device::Cpu)?;
         let weighting = if tasks > 1 { weighting } else { Weighting::Sum };
@@ -94,14 +94,14 @@ mod tests {
 
     #[test]
     fn the_task_whose_loss_fell_less_counts_for_more() {
-        let balance = Balance::new(Weighting::Dynamic, 2, Device::Cpu).unwrap();
+        let weighter = LossWeighter::new(Weighting::Dynamic, 2, Device::Cpu).unwrap();
         let epoch = |losses: [f32; 2]| {
             let weights = Task::ALL.map(|task| {
                 let loss =
                     Tensor::new(&[[losses[task as usize]]], &candle_core::Device::Cpu).unwrap();
-                values(&balance.weigh(task, loss).unwrap()).unwrap()[0] / losses[task as usize]
+                values(&weighter.weigh(task, loss).unwrap()).unwrap()[0] / losses[task as usize]
             });
-            balance.end_epoch().unwrap();
+            weighter.end_epoch().unwrap();
             weights
         };
         assert_eq!([epoch([4.0, 2.0]), epoch([1.0, 2.0])], [[1.0; 2]; 2]);

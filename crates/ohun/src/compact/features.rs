@@ -21,14 +21,14 @@ const MARKED_WINDOWS: [(usize, usize); 8] =
 const SHORT_BARE_WINDOWS: [(usize, usize); 6] = [(0, 0), (0, 1), (1, 0), (1, 1), (1, 2), (2, 1)];
 const SHORT_MARKED_WINDOWS: [(usize, usize); 3] = [(1, 0), (1, 1), (2, 0)];
 /// A stem has at least this many letters.
-const SHORTEST_STEM: usize = 3;
+const MIN_STEM: usize = 3;
 /// Stands for the places beyond the ends of a word.
 const EDGE: Form = Form(u16::MAX);
 
 /// Keeps the hashes of different kinds of feature apart.
 #[derive(Clone, Copy)]
 #[repr(u64)]
-enum Kind {
+enum FeatureKind {
     Identity = 100,
     SecondIdentity,
     Shape,
@@ -39,7 +39,7 @@ enum Kind {
     MarkSet,
     FirstMarks,
     LastMarks,
-    Melody,
+    MarkPattern,
     BareWindow,
     MarkedWindow,
     Position,
@@ -49,7 +49,7 @@ enum Kind {
     ClosingMarks,
 }
 
-impl Kind {
+impl FeatureKind {
     #[inline]
     fn of(self, value: u64) -> u64 {
         mix(self as u64, value)
@@ -67,16 +67,16 @@ impl Features<'_> {
     /// A token: the bare word, its shape, its affixes and inner runs, and the marks that it has.
     pub fn token(self, item: &Item, typed: &[Form], rows: &mut Vec<u32>) {
         let mut push = |hash| rows.push(hash::slot(hash, self.sizes.word_rows) as u32);
-        push(Kind::Identity.of(item.key));
-        push(Kind::SecondIdentity.of(item.key));
+        push(FeatureKind::Identity.of(item.key));
+        push(FeatureKind::SecondIdentity.of(item.key));
         push(mix(
-            mix(Kind::Shape.of(item.kind as u64), item.case as u64),
+            mix(FeatureKind::Shape.of(item.kind as u64), item.case as u64),
             typed.len().min(8) as u64,
         ));
 
         let plain = |form: &Form| self.orthography.plain(*form);
-        let mut prefix = Kind::Prefix as u64;
-        let mut suffix = Kind::Suffix as u64;
+        let mut prefix = FeatureKind::Prefix as u64;
+        let mut suffix = FeatureKind::Suffix as u64;
         for (first, last) in typed.iter().zip(typed.iter().rev()).take(AFFIX) {
             prefix = mix_forms(prefix, [plain(first)]);
             suffix = mix_forms(suffix, [plain(last)]);
@@ -87,20 +87,20 @@ impl Features<'_> {
         let length = typed.len();
         if clitics == 0 {
             for run in typed.windows(AFFIX).take(length.saturating_sub(AFFIX)).skip(1) {
-                push(mix_forms(Kind::Inner as u64, run.iter().map(plain)));
+                push(mix_forms(FeatureKind::Inner as u64, run.iter().map(plain)));
             }
         } else {
             for start in 0..=clitics {
-                for end in length.saturating_sub(clitics).max(start + SHORTEST_STEM)..=length {
-                    push(mix_forms(Kind::Stem as u64, typed[start..end].iter().map(plain)));
+                for end in length.saturating_sub(clitics).max(start + MIN_STEM)..=length {
+                    push(mix_forms(FeatureKind::Stem as u64, typed[start..end].iter().map(plain)));
                 }
             }
         }
 
         let marks = self.orthography.marks_in(typed);
         if !marks.is_empty() {
-            push(mix_forms(Kind::Spelling as u64, typed.iter().copied()));
-            push(Kind::MarkSet.of(marks.0.into()));
+            push(mix_forms(FeatureKind::Spelling as u64, typed.iter().copied()));
+            push(FeatureKind::MarkSet.of(marks.0.into()));
             self.ends(typed.iter().copied()).into_iter().for_each(push);
         }
     }
@@ -108,7 +108,7 @@ impl Features<'_> {
     /// The one feature of a token that training hides.
     #[cfg(feature = "train")]
     pub fn mask(self) -> u32 {
-        hash::slot(Kind::Shape.of(u64::MAX), self.sizes.word_rows) as u32
+        hash::slot(FeatureKind::Shape.of(u64::MAX), self.sizes.word_rows) as u32
     }
 
     /// A whole spelling of `typed`: itself, its pattern of marks, and the kinds of mark it adds.
@@ -120,29 +120,29 @@ impl Features<'_> {
     ) {
         let marks = |form: Form| self.orthography.marks(form);
         let mut added = Marks::NONE;
-        let mut melody = Kind::Melody as u64;
+        let mut mark_pattern = FeatureKind::MarkPattern as u64;
         for (form, &typed) in spelling.clone().zip(typed) {
             added = added | marks(form).without(marks(typed));
             if self.orthography.takes_marks(form) {
-                melody = mix(melody, marks(form).0.into());
+                mark_pattern = mix(mark_pattern, marks(form).0.into());
             }
         }
         let had = self.orthography.marks_in(typed);
         let identity = hash::spelling(spelling.clone());
         let [first, last] = self.ends(spelling.clone());
         let hashes = [
-            Kind::Identity.of(identity),
-            Kind::SecondIdentity.of(identity),
-            mix(Kind::MarkSet.of(added.0.into()), had.0.into()),
-            melody,
+            FeatureKind::Identity.of(identity),
+            FeatureKind::SecondIdentity.of(identity),
+            mix(FeatureKind::MarkSet.of(added.0.into()), had.0.into()),
+            mark_pattern,
             first,
             last,
         ];
         let mut push = |hash| rows.push(hash::slot(hash, self.sizes.spelling_rows) as u32);
         hashes.into_iter().for_each(&mut push);
 
-        let mut opening = Kind::OpeningMarks as u64;
-        let mut closing = Kind::ClosingMarks as u64;
+        let mut opening = FeatureKind::OpeningMarks as u64;
+        let mut closing = FeatureKind::ClosingMarks as u64;
         let ends = spelling.clone().zip(spelling.rev()).take(self.sizes.clitics);
         for (first, last) in ends {
             opening = mix(opening, marks(first).0.into());
@@ -165,7 +165,7 @@ impl Features<'_> {
         let mut push = |hash| rows.push(hash::slot(hash, self.sizes.letter_rows) as u32);
         self.windows(&typed[..at], typed, &SHORT_BARE_WINDOWS, &[], &mut push);
         push(position(at, typed.len()));
-        push(Kind::TypedLetter.of(self.orthography.marks(typed[at]).0.into()));
+        push(FeatureKind::TypedLetter.of(self.orthography.marks(typed[at]).0.into()));
     }
 
     /// The letter of `typed` that follows `chosen`, the forms of the letters before it.
@@ -176,15 +176,15 @@ impl Features<'_> {
         } else {
             self.windows(chosen, typed, &[], &SHORT_MARKED_WINDOWS, &mut push);
         }
-        let mut melody = Kind::Melody as u64;
+        let mut mark_pattern = FeatureKind::MarkPattern as u64;
         for &form in chosen.iter().rev().filter(|&&form| self.orthography.takes_marks(form)).take(3)
         {
-            melody = mix(melody, self.orthography.marks(form).0.into());
-            push(melody);
+            mark_pattern = mix(mark_pattern, self.orthography.marks(form).0.into());
+            push(mark_pattern);
         }
         push(position(chosen.len(), typed.len()));
         let had = self.orthography.marks_in(typed);
-        push(mix_forms(Kind::TypedLetter.of(had.0.into()), [typed[chosen.len()]]));
+        push(mix_forms(FeatureKind::TypedLetter.of(had.0.into()), [typed[chosen.len()]]));
     }
 
     /// Windows around the letter of `typed` that follows `chosen`.
@@ -205,8 +205,8 @@ impl Features<'_> {
         let mut right = [0; 6];
         let mut bare_left = [0; 6];
         let mut marked_left = [0; 6];
-        bare_left[0] = Kind::BareWindow as u64;
-        marked_left[0] = Kind::MarkedWindow as u64;
+        bare_left[0] = FeatureKind::BareWindow as u64;
+        marked_left[0] = FeatureKind::MarkedWindow as u64;
         right[0] = hash::spelling([bare(at)]);
         for reach in 1..right.len() {
             right[reach] = mix_forms(right[reach - 1], [bare(at + reach)]);
@@ -234,13 +234,13 @@ impl Features<'_> {
         }
         let (first, before_first) = first.unwrap_or((Marks::NONE, 0));
         [
-            mix(Kind::FirstMarks.of(first.0.into()), before_first.min(2)),
-            mix(Kind::LastMarks.of(last.0.into()), since_last.min(2)),
+            mix(FeatureKind::FirstMarks.of(first.0.into()), before_first.min(2)),
+            mix(FeatureKind::LastMarks.of(last.0.into()), since_last.min(2)),
         ]
     }
 }
 
 /// A letter's distances from the two ends of its word.
 fn position(at: usize, length: usize) -> u64 {
-    mix(Kind::Position.of(at.min(4) as u64), (length - at).min(6) as u64)
+    mix(FeatureKind::Position.of(at.min(4) as u64), (length - at).min(6) as u64)
 }

@@ -1,10 +1,10 @@
 //! The compact engine: a BiLSTM weighs each word's spellings, and a word trigram joins them up.
 
 mod features;
+mod letter_inputs;
 mod network;
-mod reading;
+mod predict;
 mod sizes;
-mod spelt;
 #[cfg(feature = "train")]
 pub(crate) mod train;
 
@@ -13,15 +13,15 @@ use ohun_store::{Archive, Error};
 use ohun_text::{Form, Orthography};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Candidates, Engine, Passage, likeliest_spellings};
+use crate::engine::{Candidates, Engine, Passage, beam_search};
 use crate::lexicon::Lexicon;
-use crate::lm::{LanguageModel, Lattice};
+use crate::lm::{Lattice, NgramLm};
 pub(crate) use features::Features;
+use letter_inputs::ContextRows;
 pub(crate) use network::{Encoder, WORDS};
-use network::{Network, Options};
-use reading::{Reading, Readings};
+use network::{RestorerNetwork, ScoredPairs};
+use predict::{Predictions, WordPrediction};
 pub use sizes::Sizes;
-use spelt::Rows;
 
 /// A spelling with less probability than this is not worth the language model's time.
 const NEGLIGIBLE: f32 = 0.001;
@@ -34,7 +34,7 @@ const SEEN_TRUST: f32 = 0.97;
 const UNSEEN_TRUST: f32 = 0.75;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Config {
+pub(crate) struct CompactConfig {
     pub sizes: Sizes,
     /// The powers that the network's and the trigram's probabilities are raised to. If the
     /// second is 0, there is no trigram.
@@ -49,28 +49,28 @@ pub(crate) struct Config {
 
 pub(crate) struct Compact {
     orthography: Orthography,
-    config: Config,
-    network: Network,
+    config: CompactConfig,
+    network: RestorerNetwork,
     weights: Int8,
     lexicon: Lexicon,
-    trigram: Option<LanguageModel>,
+    trigram: Option<NgramLm>,
 }
 
 impl Compact {
     pub fn load(
-        config: Config,
+        config: CompactConfig,
         orthography: Orthography,
         archive: &Archive,
     ) -> Result<Self, Error> {
         if !config.sizes.are_valid() {
             return Err(Error::Section("restore".to_owned()));
         }
-        let network = Network::new(config.sizes, orthography.form_count(), 0.0);
+        let network = RestorerNetwork::new(config.sizes, orthography.form_count(), 0.0);
         Ok(Self {
-            weights: Int8::load(&network.blueprint, archive)?,
+            weights: Int8::load(&network.spec, archive)?,
             lexicon: Lexicon::load(archive, &orthography)?,
             trigram: (config.trigram_weight > 0.0)
-                .then(|| LanguageModel::load(archive, config.trigram_weight))
+                .then(|| NgramLm::load(archive, config.trigram_weight))
                 .transpose()?,
             orthography,
             config,
@@ -84,7 +84,12 @@ impl Compact {
 
     /// The network's candidates for a passage whose open words are `words`. Each token's typed
     /// spelling comes first.
-    fn propose(&self, passage: &Passage, words: &[Reading], readings: &Readings) -> Candidates {
+    fn propose(
+        &self,
+        passage: &Passage,
+        words: &[WordPrediction],
+        predictions: &Predictions,
+    ) -> Candidates {
         let mut candidates = Candidates::new(passage);
         let mut words = words.iter();
         for token in 0..passage.len() {
@@ -96,12 +101,12 @@ impl Compact {
                     // Spelling a word out counts for as much as having seen it once.
                     share = word.count / (word.count + 1.0);
                     for (spelling, weight) in
-                        self.spell(&readings.letter_contexts, rows, passage.letters(token))
+                        self.spell(&predictions.letter_contexts, rows, passage.letters(token))
                     {
                         candidates.add(spelling, (1.0 - share) * weight);
                     }
                 }
-                let attested = &readings.attested[word.attested.clone()];
+                let attested = &predictions.attested[word.attested.clone()];
                 for &(entry, weight) in attested.iter().filter(|(_, weight)| *weight >= NEGLIGIBLE)
                 {
                     candidates.add(self.lexicon.spelling(entry), share * weight);
@@ -121,14 +126,14 @@ impl Compact {
     }
 
     /// The likeliest spellings of a rare word, which has these rows of `contexts`.
-    fn spell(&self, contexts: &Matrix, rows: Rows, typed: &[Form]) -> Vec<(Vec<Form>, f32)> {
-        likeliest_spellings(&self.orthography, typed, PROPOSALS, |so_far, forms| {
+    fn spell(&self, contexts: &Matrix, rows: ContextRows, typed: &[Form]) -> Vec<(Vec<Form>, f32)> {
+        beam_search(&self.orthography, typed, PROPOSALS, |so_far, forms| {
             if forms.len() == 1 {
                 return vec![1.0; so_far.len()];
             }
             let bags = forms.iter().map(|&form| self.features().form(form)).collect();
             let mut letters = Jagged::default();
-            let mut options = Options { bags, pairs: Vec::new() };
+            let mut options = ScoredPairs { bags, pairs: Vec::new() };
             for (chosen, letter) in so_far.iter().zip(0..) {
                 letters.push_with(|rows| self.features().letter(chosen, typed, rows));
                 options.pairs.extend((0..forms.len() as u32).map(|form| [letter, form]));
@@ -153,13 +158,13 @@ impl Engine for Compact {
     }
 
     fn weigh(&self, passages: &[Passage]) -> Vec<Candidates> {
-        let readings = Readings::new(self, passages);
-        let mut words = &readings.words[..];
+        let predictions = Predictions::new(self, passages);
+        let mut words = &predictions.words[..];
         let mut lattice = Lattice::default();
         let weigh = |passage: &Passage| {
             let (own, rest) = words.split_at(passage.open_tokens().count());
             words = rest;
-            let mut candidates = self.propose(passage, own, &readings);
+            let mut candidates = self.propose(passage, own, &predictions);
             if let Some(trigram) = &self.trigram {
                 lattice.decode_words(trigram, &mut candidates);
             }

@@ -1,13 +1,16 @@
 //! The compact network, written once for training and inference.
 
-use ohun_neural::{Backend, BiLstm, Blueprint, Jagged, Linear, Precision, Steps, Table, TableKind};
+use ohun_neural::{
+    Backend, BiLstm, Embedding, EmbeddingBits, EmbeddingKind, Jagged, Linear, NetworkSpec,
+    PackedSequence,
+};
 
+use super::letter_inputs::LetterInputs;
 use super::sizes::Sizes;
-use super::spelt::Spelt;
 
 /// Options that queries choose among. Each is a bag of rows of one table.
 #[derive(Default)]
-pub(super) struct Options {
+pub(super) struct ScoredPairs {
     pub bags: Jagged<u32>,
     /// The query and the bag of each score that is wanted.
     pub pairs: Vec<[u32; 2]>,
@@ -25,11 +28,11 @@ pub(crate) struct Encoder {
 
 impl Encoder {
     /// Declares the layers, with names that start with `prefix`.
-    pub fn new(plan: &mut Blueprint, prefix: &str, sizes: Sizes, dropout: f32) -> Self {
+    pub fn new(spec: &mut NetworkSpec, prefix: &str, sizes: Sizes, dropout: f32) -> Self {
         let Sizes { embedding, hidden, layers, .. } = sizes;
         let layer = |n: usize| {
-            let lstm = plan.bilstm(&format!("{prefix}layer.{n}"), embedding, hidden);
-            (lstm, plan.linear(&format!("{prefix}layer.{n}.output"), 2 * hidden, embedding))
+            let lstm = spec.bilstm(&format!("{prefix}layer.{n}"), embedding, hidden);
+            (lstm, spec.linear(&format!("{prefix}layer.{n}.output"), 2 * hidden, embedding))
         };
         Self { layers: (0..layers).map(layer).collect(), dropout }
     }
@@ -42,71 +45,70 @@ impl Encoder {
         b: &B,
         embedded: B::Matrix,
         tokens: &[u32],
-        steps: &Steps,
+        steps: &PackedSequence,
     ) -> Result<B::Matrix, B::Error> {
         let layer = |&(lstm, output): &(BiLstm, Linear), x: &B::Matrix, rows: &[u32]| {
             b.linear(output, &b.dropout(b.bilstm(lstm, x, rows, steps)?, self.dropout)?)
         };
-        let embedded = b.dropout(b.normalize(embedded)?, self.dropout)?;
+        let embedded = b.dropout(b.layer_norm(embedded)?, self.dropout)?;
         let first = layer(&self.layers[0], &embedded, tokens)?;
-        let mut x = b.normalize(b.add(first, &b.gather(&embedded, tokens)?)?)?;
+        let mut x = b.layer_norm(b.add(first, &b.gather(&embedded, tokens)?)?)?;
         let each: Vec<u32> = (0..tokens.len() as u32).collect();
         for weights in &self.layers[1..] {
-            x = b.normalize(b.add(layer(weights, &x, &each)?, &x)?)?;
+            x = b.layer_norm(b.add(layer(weights, &x, &each)?, &x)?)?;
         }
         Ok(x)
     }
 }
 
-pub(super) struct Network {
-    pub blueprint: Blueprint,
-    words: Table,
+pub(super) struct RestorerNetwork {
+    pub spec: NetworkSpec,
+    words: Embedding,
     encoder: Encoder,
     word_query: Linear,
     letter_query: Linear,
     /// The layers that read a word's letters, and the one that turns their output into queries.
     speller: Option<(Encoder, Linear)>,
-    spellings: Table,
-    letters: Table,
+    spellings: Embedding,
+    letters: Embedding,
     /// A row for each form of the orthography and, with a speller, one for each place among a
     /// letter's forms.
-    forms: Table,
+    forms: Embedding,
     /// A row for words of the language, and one for foreign words.
-    languages: Table,
+    languages: Embedding,
     dropout: f32,
 }
 
-impl Network {
+impl RestorerNetwork {
     pub fn new(sizes: Sizes, forms: usize, dropout: f32) -> Self {
         let Sizes { embedding, query, speller, .. } = sizes;
         let forms = if speller == 0 { forms } else { 2 * forms };
-        let mut plan = Blueprint::default();
-        let mut table = |name, rows, width, precision| {
-            plan.table(name, rows, width, precision, TableKind::Dense)
-        };
+        let mut spec = NetworkSpec::default();
+        let mut table =
+            |name, rows, width, bits| spec.embedding(name, rows, width, bits, EmbeddingKind::Dense);
         Self {
-            words: table(WORDS, sizes.word_rows, embedding, Precision::Nibble),
-            spellings: table("spellings", sizes.spelling_rows, query, Precision::Nibble),
-            letters: table("letters", sizes.letter_rows, query, Precision::Nibble),
-            forms: table("forms", forms, query, Precision::Byte),
-            languages: table("languages", 2, query, Precision::Byte),
-            encoder: Encoder::new(&mut plan, "", sizes, dropout),
-            word_query: plan.linear("word_query", embedding, query),
-            letter_query: plan.linear("letter_query", embedding, query),
+            words: table(WORDS, sizes.word_rows, embedding, EmbeddingBits::Four),
+            spellings: table("spellings", sizes.spelling_rows, query, EmbeddingBits::Four),
+            letters: table("letters", sizes.letter_rows, query, EmbeddingBits::Four),
+            forms: table("forms", forms, query, EmbeddingBits::Eight),
+            languages: table("languages", 2, query, EmbeddingBits::Eight),
+            encoder: Encoder::new(&mut spec, "", sizes, dropout),
+            word_query: spec.linear("word_query", embedding, query),
+            letter_query: spec.linear("letter_query", embedding, query),
             speller: (speller > 0).then(|| {
                 let sizes = Sizes { embedding: query, hidden: speller, layers: 2, ..sizes };
-                let encoder = Encoder::new(&mut plan, "speller.", sizes, dropout / 2.0);
-                (encoder, plan.linear("speller.query", query, query))
+                let encoder = Encoder::new(&mut spec, "speller.", sizes, dropout / 2.0);
+                (encoder, spec.linear("speller.query", query, query))
             }),
             dropout,
-            blueprint: plan,
+            spec,
         }
     }
 
     /// Keeps the table of word features as it is stored.
     #[cfg(feature = "train")]
     pub fn freeze_words(&mut self) {
-        self.blueprint.freeze(self.words);
+        self.spec.freeze(self.words);
     }
 
     /// A vector for each token in its context. `tokens` gives each token's bag of `features`.
@@ -115,9 +117,9 @@ impl Network {
         b: &B,
         features: &Jagged<u32>,
         tokens: &[u32],
-        steps: &Steps,
+        steps: &PackedSequence,
     ) -> Result<B::Matrix, B::Error> {
-        self.encoder.context(b, b.embed(self.words, features)?, tokens, steps)
+        self.encoder.context(b, b.embedding_bag(self.words, features)?, tokens, steps)
     }
 
     /// For each token, the vector that its spellings and its language are scored with.
@@ -134,9 +136,9 @@ impl Network {
         &self,
         b: &B,
         queries: &B::Matrix,
-        options: &Options,
+        options: &ScoredPairs,
     ) -> Result<B::Matrix, B::Error> {
-        b.dot(queries, &b.embed(self.spellings, &options.bags)?, &options.pairs)
+        b.dot(queries, &b.embedding_bag(self.spellings, &options.bags)?, &options.pairs)
     }
 
     /// Two scores for each of `tokens`: as a word of the language, and as a foreign word.
@@ -147,7 +149,7 @@ impl Network {
         tokens: &[u32],
     ) -> Result<B::Matrix, B::Error> {
         let pairs: Vec<_> = tokens.iter().flat_map(|&token| [[token, 0], [token, 1]]).collect();
-        b.dot(queries, &b.embed(self.languages, &[[0], [1]].into_iter().collect())?, &pairs)
+        b.dot(queries, &b.embedding_bag(self.languages, &[[0], [1]].into_iter().collect())?, &pairs)
     }
 
     /// What their context says about the letters of some words.
@@ -155,14 +157,14 @@ impl Network {
         &self,
         b: &B,
         context: &B::Matrix,
-        spelt: &Spelt,
+        letter_inputs: &LetterInputs,
     ) -> Result<B::Matrix, B::Error> {
-        let words = b.linear(self.letter_query, &b.gather(context, &spelt.tokens)?)?;
+        let words = b.linear(self.letter_query, &b.gather(context, &letter_inputs.tokens)?)?;
         let Some((encoder, query)) = &self.speller else { return Ok(words) };
-        let letters = b.normalize(b.embed(self.letters, &spelt.letters)?)?;
-        let letters = b.add(letters, &b.gather(&words, &spelt.words)?)?;
-        let each: Vec<u32> = (0..spelt.words.len() as u32).collect();
-        let steps = Steps::new(spelt.lengths.iter().copied());
+        let letters = b.layer_norm(b.embedding_bag(self.letters, &letter_inputs.letters)?)?;
+        let letters = b.add(letters, &b.gather(&words, &letter_inputs.words)?)?;
+        let each: Vec<u32> = (0..letter_inputs.words.len() as u32).collect();
+        let steps = PackedSequence::new(letter_inputs.lengths.iter().copied());
         b.linear(*query, &encoder.context(b, letters, &each, &steps)?)
     }
 
@@ -173,10 +175,10 @@ impl Network {
         contexts: &B::Matrix,
         words: &[u32],
         letters: &Jagged<u32>,
-        options: &Options,
+        options: &ScoredPairs,
     ) -> Result<B::Matrix, B::Error> {
-        let sums = b.add(b.embed(self.letters, letters)?, &b.gather(contexts, words)?)?;
+        let sums = b.add(b.embedding_bag(self.letters, letters)?, &b.gather(contexts, words)?)?;
         let queries = b.dropout(b.relu(sums)?, self.dropout)?;
-        b.dot(&queries, &b.embed(self.forms, &options.bags)?, &options.pairs)
+        b.dot(&queries, &b.embedding_bag(self.forms, &options.bags)?, &options.pairs)
     }
 }

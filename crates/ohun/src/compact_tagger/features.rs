@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 use ohun_text::{Orthography, Strip, TokenKind, tokenize};
 
-use super::Config;
+use super::CompactTaggerConfig;
 use super::hints::Hints;
-use super::network::{Inputs, LINEAR_ROWS};
+use super::network::{LINEAR_ROWS, TaggerInputs};
 use crate::compact;
 use crate::engine::{Passage, plain_symbol};
 use crate::hash::{self, mix};
@@ -15,14 +15,14 @@ const AFFIX: usize = 5;
 /// The length of the runs inside a word that are features of it.
 const INNER: usize = 4;
 /// Only this much of a token is looked at.
-const LONGEST: usize = 64;
+const MAX_CHARS: usize = 64;
 /// The first features of a token name the word.
 #[cfg(feature = "train")]
 pub(super) const IDENTITY_FEATURES: usize = 2;
 
 /// What a token tells its neighbours.
 #[derive(Clone, Copy, Default)]
-struct Summary {
+struct ContextFeatures {
     word: u64,
     marked: u64,
     shape: u64,
@@ -30,16 +30,16 @@ struct Summary {
     name: u64,
 }
 
-/// Reads sentences into [`Inputs`]. Work that depends only on the token is done once for each type.
-pub(super) struct Reader<'a> {
+/// Reads sentences into [`TaggerInputs`]. Work that depends only on the token is done once for each type.
+pub(super) struct FeatureExtractor<'a> {
     pub orthography: &'a Orthography,
-    pub config: &'a Config,
+    pub config: &'a CompactTaggerConfig,
     pub hints: Option<&'a Hints>,
 }
 
-impl Reader<'_> {
-    pub fn read(&self, sentences: &[Vec<&str>]) -> Inputs {
-        let mut inputs = Inputs::default();
+impl FeatureExtractor<'_> {
+    pub fn read(&self, sentences: &[Vec<&str>]) -> TaggerInputs {
+        let mut inputs = TaggerInputs::default();
         let mut types = HashMap::default();
         let mut summaries = Vec::new();
         let mut features = ohun_neural::Jagged::default();
@@ -65,7 +65,7 @@ impl Reader<'_> {
                 let near = |step: isize| {
                     tokens
                         .get(at.wrapping_add_signed(step))
-                        .map_or(Summary::default(), |&t| summaries[t as usize])
+                        .map_or(ContextFeatures::default(), |&t| summaries[t as usize])
                 };
                 let hashes = features[word_type as usize]
                     .iter()
@@ -79,9 +79,10 @@ impl Reader<'_> {
     }
 
     /// Appends the features that need no neighbour, and says how many of them the network reads.
-    fn analyse(&self, token: &str, hashes: &mut Vec<u64>) -> (Summary, usize) {
+    fn analyse(&self, token: &str, hashes: &mut Vec<u64>) -> (ContextFeatures, usize) {
         let start = hashes.len();
-        let Word { letters, shape, marked } = Word::new(self.orthography, token);
+        let NormalizedWord { letters, shape, marked } =
+            NormalizedWord::new(self.orthography, token);
         let word = hash::text(letters.iter().copied());
         let [name, capitals] = self.hints.map_or([0; 2], |hints| hints.of(token)).map(u64::from);
         hashes.extend([
@@ -107,7 +108,7 @@ impl Reader<'_> {
         hashes.extend(inner.map(|run| mix(8, hash::text(run.iter().copied()))));
         let for_network = hashes.len() - start;
         hashes.extend([mix(9, 0), mix(mix(10, word), shape)]);
-        (Summary { word, marked, shape, ending, name }, for_network)
+        (ContextFeatures { word, marked, shape, ending, name }, for_network)
     }
 
     /// The restorer's features of the token's longest word, or of its first part if it has none.
@@ -128,7 +129,9 @@ impl Reader<'_> {
 }
 
 /// The features of the middle one of five tokens that involve the others.
-fn in_context([far_left, left, own, right, far_right]: [Summary; 5]) -> impl Iterator<Item = u64> {
+fn in_context(
+    [far_left, left, own, right, far_right]: [ContextFeatures; 5],
+) -> impl Iterator<Item = u64> {
     let hashes = [
         far_left.word,
         left.word,
@@ -158,7 +161,7 @@ fn in_context([far_left, left, own, right, far_right]: [Summary; 5]) -> impl Ite
 }
 
 /// A token, free of its encoding.
-struct Word {
+struct NormalizedWord {
     /// Its characters, bare and in lower case, with every digit as 0.
     letters: Vec<char>,
     /// A hash of its runs of capitals, small letters, digits and other characters.
@@ -167,7 +170,7 @@ struct Word {
     marked: u64,
 }
 
-impl Word {
+impl NormalizedWord {
     fn new(orthography: &Orthography, token: &str) -> Self {
         let (normal, bare);
         let (normal, bare) = if token.is_ascii() {
@@ -177,7 +180,7 @@ impl Word {
             bare = orthography.strip(&normal, Strip::Plain);
             (normal.as_str(), bare.as_str())
         };
-        let mut chars: Vec<char> = bare.chars().take(LONGEST).map(plain_symbol).collect();
+        let mut chars: Vec<char> = bare.chars().take(MAX_CHARS).map(plain_symbol).collect();
         chars.dedup_by(|a, b| a == b && !a.is_alphanumeric());
         let digit_as_zero = |c: char| if c.is_numeric() { '0' } else { c };
         let mut kinds: Vec<char> = chars
@@ -196,7 +199,7 @@ impl Word {
         Self {
             letters: chars.into_iter().flat_map(char::to_lowercase).map(digit_as_zero).collect(),
             shape: hash::text(kinds),
-            marked: hash::text(normal.chars().take(LONGEST).flat_map(char::to_lowercase)),
+            marked: hash::text(normal.chars().take(MAX_CHARS).flat_map(char::to_lowercase)),
         }
     }
 }

@@ -5,14 +5,14 @@ use ohun_store::{Archive, Error};
 use ohun_text::letters_only;
 
 use crate::hash;
-use crate::table::Table;
+use crate::perfect_hash::PerfectHashMap;
 
 #[derive(Clone)]
-pub(super) struct Hints(Table);
+pub(super) struct Hints(PerfectHashMap);
 
 impl Hints {
     pub fn load(archive: &Archive, name: &str) -> Result<Self, Error> {
-        Table::load(archive, name).map(Self)
+        PerfectHashMap::load(archive, name).map(Self)
     }
 
     /// A class for the token as a name, and one for its capitals. 0 stands for no evidence.
@@ -43,7 +43,7 @@ impl Hints {
             .iter()
             .fold(0, |h, (&key, &value)| hash::mix(h ^ key, u16::from_le_bytes(value).into()));
         let name = (!classes.is_empty()).then(|| format!("hints.{digest:016x}"))?;
-        Table::store(classes.into_iter().collect(), archive, &name);
+        PerfectHashMap::store(classes.into_iter().collect(), archive, &name);
         Some(name)
     }
 }
@@ -54,16 +54,16 @@ impl Hints {
 fn name_classes<'a>(
     names: impl Iterator<Item = &'a ohun_text::Sentence>,
 ) -> impl Iterator<Item = (u64, u8)> {
-    let mut tally = foldhash::HashMap::<u64, Vec<&str>>::default();
+    let mut occurrences = foldhash::HashMap::<u64, Vec<&str>>::default();
     for (token, tag) in names.flat_map(|sentence| sentence.tokens.iter().zip(&sentence.tags)) {
         if token.contains(char::is_uppercase) {
-            tally
+            occurrences
                 .entry(key(token))
                 .or_default()
                 .push(ohun_text::Place::of(tag).map_or("", |(_, label)| label));
         }
     }
-    tally.into_iter().filter_map(|(key, mut labels)| {
+    occurrences.into_iter().filter_map(|(key, mut labels)| {
         labels.sort_unstable();
         let commonest = labels.chunk_by(|a, b| a == b).max_by_key(|run| run.len())?;
         let class =
@@ -75,18 +75,18 @@ fn name_classes<'a>(
 /// For each word that was seen twice after a word in lower case: how often it had a capital there.
 #[cfg(feature = "train")]
 fn capital_classes<'a>(text: impl Iterator<Item = &'a String>) -> impl Iterator<Item = (u64, u8)> {
-    let mut tally = foldhash::HashMap::<u64, [u32; 2]>::default();
+    let mut occurrences = foldhash::HashMap::<u64, [u32; 2]>::default();
     for line in text {
         let tokens = ohun_text::tokenize(line);
         let words: Vec<_> = tokens.into_iter().map(|token| &line[token.bytes]).collect();
         for pair in words.windows(2) {
             if pair[0].starts_with(char::is_lowercase) && pair[1].starts_with(char::is_alphabetic) {
                 let is_capitalized = pair[1].starts_with(char::is_uppercase);
-                let counts = tally.entry(key(pair[1])).or_default();
+                let counts = occurrences.entry(key(pair[1])).or_default();
                 counts[usize::from(is_capitalized)] += 1;
             }
         }
     }
-    let seen = tally.into_iter().filter(|(_, [small, capital])| small + capital > 1);
+    let seen = occurrences.into_iter().filter(|(_, [small, capital])| small + capital > 1);
     seen.map(|(key, [small, capital])| (key, 1 + (5 * capital / (small + capital + 1)) as u8))
 }

@@ -6,27 +6,27 @@ mod network;
 #[cfg(feature = "train")]
 pub(crate) mod train;
 
-use ohun_neural::{Chain, Int8, Matrix};
+use ohun_neural::{Crf, Int8, Matrix};
 use ohun_store::{Archive, Error};
 use ohun_text::{Orthography, Place, Task, spans};
 use serde::{Deserialize, Serialize};
 
 use crate::compact::Sizes;
 use crate::engine::{Labelled, TagEngine};
-use crate::tag::Cutting;
-use features::Reader;
+use crate::tag::Segmenter;
+use features::FeatureExtractor;
 use hints::Hints;
-use network::Network;
+use network::TaggerNetwork;
 
 /// The score of a step that IOB2 forbids.
 const FORBIDDEN: f32 = -60.0;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Config {
+pub(crate) struct CompactTaggerConfig {
     /// The tags, in IOB2 if they are those of spans.
     labels: Vec<String>,
     #[serde(rename = "cutting")]
-    cutting: Cutting,
+    segmenter: Segmenter,
     sizes: Sizes,
     /// Whether the network reads the restorer's table of word features beside its own.
     is_pretrained: bool,
@@ -39,7 +39,7 @@ pub(crate) struct Config {
     pub hints: Option<String>,
 }
 
-impl Config {
+impl CompactTaggerConfig {
     /// The length of a row of scores. Tables have an even width.
     fn width(&self) -> usize {
         self.labels.len().next_multiple_of(2)
@@ -49,8 +49,8 @@ impl Config {
 pub(crate) struct CompactTagger {
     task: Task,
     orthography: Orthography,
-    config: Config,
-    network: Network,
+    config: CompactTaggerConfig,
+    network: TaggerNetwork,
     weights: Int8,
     hints: Option<Hints>,
     /// For each label of a span, the label that would carry that span on.
@@ -60,7 +60,7 @@ pub(crate) struct CompactTagger {
 impl CompactTagger {
     pub fn load(
         task: Task,
-        config: Config,
+        config: CompactTaggerConfig,
         orthography: Orthography,
         archive: &Archive,
     ) -> Result<Self, Error> {
@@ -73,9 +73,9 @@ impl CompactTagger {
         let places: Vec<_> =
             config.labels.iter().map(|tag| Place::of(tag).filter(|_| task == Task::Ner)).collect();
         let inside = |label| places.iter().position(|&place| place == Some((Place::Inside, label)));
-        let network = Network::new(task, &config, 0.0);
+        let network = TaggerNetwork::new(task, &config, 0.0);
         Ok(Self {
-            weights: Int8::load(&network.blueprint, archive)?,
+            weights: Int8::load(&network.spec, archive)?,
             hints: config.hints.as_ref().map(|name| Hints::load(archive, name)).transpose()?,
             continuations: places.iter().map(|place| inside(place.as_ref()?.1)).collect(),
             task,
@@ -86,7 +86,7 @@ impl CompactTagger {
     }
 
     /// Allows an `I-` only after a tag of its own type.
-    fn forbid_strays(&self, transitions: &mut [f32]) {
+    fn constrain_transitions(&self, transitions: &mut [f32]) {
         for (previous, row) in transitions.chunks_exact_mut(self.config.width()).enumerate() {
             let allowed = self.continuations.get(previous).copied().flatten();
             for &inside in
@@ -97,35 +97,37 @@ impl CompactTagger {
         }
     }
 
-    fn decode(&self, chain: Chain<'_>) -> Labelled<'_> {
-        let path = chain.best_path();
+    fn decode(&self, crf: Crf<'_>) -> Labelled<'_> {
+        let path = crf.viterbi();
         let tags: Vec<_> = path.iter().map(|&label| self.config.labels[label].as_str()).collect();
         let spans = if self.task == Task::Ner { spans(&tags) } else { Vec::new() };
-        let marginals = std::cell::LazyCell::new(|| chain.marginals());
+        let marginals = std::cell::LazyCell::new(|| crf.marginals());
         let confidences = spans.into_iter().map(|span| {
             let start = span.tokens.start;
             let run = &path[span.tokens.clone()];
             let onwards = self.continuations[run[0]].filter(|_| span.tokens.end < path.len());
-            let longer =
-                onwards.map_or(0.0, |inside| marginals.of_run(start, &[run, &[inside]].concat()));
-            (marginals.of_run(start, run) - longer).clamp(0.0, 1.0) as f32
+            let longer = onwards.map_or(0.0, |inside| {
+                marginals.path_probability(start, &[run, &[inside]].concat())
+            });
+            (marginals.path_probability(start, run) - longer).clamp(0.0, 1.0) as f32
         });
         Labelled { confidences: confidences.collect(), tags }
     }
 }
 
 impl TagEngine for CompactTagger {
-    fn cutting(&self) -> &Cutting {
-        &self.config.cutting
+    fn segmenter(&self) -> &Segmenter {
+        &self.config.segmenter
     }
 
     fn label(&self, sentences: &[Vec<&str>]) -> Vec<Labelled<'_>> {
         let Self { orthography, config, .. } = self;
-        let inputs = Reader { orthography, config, hints: self.hints.as_ref() }.read(sentences);
+        let inputs =
+            FeatureExtractor { orthography, config, hints: self.hints.as_ref() }.read(sentences);
         let Ok([network, linear]) = self.network.scores(&self.weights, &inputs);
         let all = mean(network.emissions, linear.emissions);
         let mut transitions = mean(network.transitions, linear.transitions);
-        self.forbid_strays(&mut transitions);
+        self.constrain_transitions(&mut transitions);
 
         let labels = config.labels.len();
         let width = config.width();
@@ -133,7 +135,7 @@ impl TagEngine for CompactTagger {
         let decode = |length: usize| {
             let (emissions, later) = rest.split_at(length * width);
             rest = later;
-            self.decode(Chain { labels, width, emissions, transitions: &transitions })
+            self.decode(Crf { labels, width, emissions, transitions: &transitions })
         };
         inputs.lengths.into_iter().map(decode).collect()
     }

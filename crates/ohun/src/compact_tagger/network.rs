@@ -1,9 +1,11 @@
 //! The compact tagger's network, written once for training and inference.
 
-use ohun_neural::{Backend, Blueprint, Jagged, Linear, Precision, Steps, Table, TableKind};
+use ohun_neural::{
+    Backend, Embedding, EmbeddingBits, EmbeddingKind, Jagged, Linear, NetworkSpec, PackedSequence,
+};
 use ohun_text::Task;
 
-use super::Config;
+use super::CompactTaggerConfig;
 use crate::compact::{Encoder, WORDS};
 
 /// The rows that the linear model's features are hashed into.
@@ -11,7 +13,7 @@ pub(super) const LINEAR_ROWS: usize = 1 << 19;
 
 /// A batch of sentences as the network's input.
 #[derive(Default)]
-pub(super) struct Inputs {
+pub(super) struct TaggerInputs {
     pub lengths: Vec<usize>,
     /// For each token, its row of `shared` and of `own`.
     pub tokens: Vec<u32>,
@@ -22,57 +24,61 @@ pub(super) struct Inputs {
     pub linear: Jagged<u32>,
 }
 
-/// A CRF's scores, as a `Chain` takes them.
-pub(super) struct Scores<M> {
+/// A CRF's scores, as a `Crf` takes them.
+pub(super) struct CrfScores<M> {
     pub emissions: M,
     pub transitions: M,
 }
 
 /// Two models, which are trained apart and decoded together: a BiLSTM, which generalises, and a
 /// sparse linear model, which remembers.
-pub(super) struct Network {
-    pub blueprint: Blueprint,
-    shared: Option<Table>,
-    own: Table,
+pub(super) struct TaggerNetwork {
+    pub spec: NetworkSpec,
+    shared: Option<Embedding>,
+    own: Embedding,
     encoder: Encoder,
     output: Linear,
-    linear: Table,
-    transitions: [Table; 2],
+    linear: Embedding,
+    transitions: [Embedding; 2],
     labels: usize,
 }
 
-impl Network {
-    pub fn new(task: Task, config: &Config, dropout: f32) -> Self {
-        let Config { sizes, is_pretrained, own_rows, own_kept, linear_kept, .. } = *config;
-        let (labels, width, mut plan) = (config.labels.len(), config.width(), Blueprint::default());
-        let mut table = |name: &str, rows, width, precision, kind| {
-            plan.table(&format!("{task}.{name}"), rows, width, precision, kind)
+impl TaggerNetwork {
+    pub fn new(task: Task, config: &CompactTaggerConfig, dropout: f32) -> Self {
+        let CompactTaggerConfig { sizes, is_pretrained, own_rows, own_kept, linear_kept, .. } =
+            *config;
+        let (labels, width, mut spec) =
+            (config.labels.len(), config.width(), NetworkSpec::default());
+        let mut table = |name: &str, rows, width, bits, kind| {
+            spec.embedding(&format!("{task}.{name}"), rows, width, bits, kind)
         };
-        let own_kind = if is_pretrained { TableKind::Sparse(own_kept) } else { TableKind::Dense };
+        let own_kind =
+            if is_pretrained { EmbeddingKind::Sparse(own_kept) } else { EmbeddingKind::Dense };
         Self {
-            own: table("own", own_rows, sizes.embedding, Precision::Nibble, own_kind),
+            own: table("own", own_rows, sizes.embedding, EmbeddingBits::Four, own_kind),
             linear: table(
                 "linear",
                 LINEAR_ROWS,
                 width,
-                Precision::Nibble,
-                TableKind::Sparse(linear_kept),
+                EmbeddingBits::Four,
+                EmbeddingKind::Sparse(linear_kept),
             ),
-            transitions: ["transitions", "linear.transitions"]
-                .map(|name| table(name, labels + 1, width, Precision::Byte, TableKind::Dense)),
+            transitions: ["transitions", "linear.transitions"].map(|name| {
+                table(name, labels + 1, width, EmbeddingBits::Eight, EmbeddingKind::Dense)
+            }),
             shared: is_pretrained.then(|| {
-                plan.table(
+                spec.embedding(
                     WORDS,
                     sizes.word_rows,
                     sizes.embedding,
-                    Precision::Nibble,
-                    TableKind::Frozen,
+                    EmbeddingBits::Four,
+                    EmbeddingKind::Frozen,
                 )
             }),
-            encoder: Encoder::new(&mut plan, &format!("{task}."), sizes, dropout),
-            output: plan.linear(&format!("{task}.output"), sizes.embedding, width),
+            encoder: Encoder::new(&mut spec, &format!("{task}."), sizes, dropout),
+            output: spec.linear(&format!("{task}.output"), sizes.embedding, width),
             labels,
-            blueprint: plan,
+            spec,
         }
     }
 
@@ -80,21 +86,24 @@ impl Network {
     pub fn scores<B: Backend>(
         &self,
         b: &B,
-        inputs: &Inputs,
-    ) -> Result<[Scores<B::Matrix>; 2], B::Error> {
-        let mut embedded = b.embed(self.own, &inputs.own)?;
+        inputs: &TaggerInputs,
+    ) -> Result<[CrfScores<B::Matrix>; 2], B::Error> {
+        let mut embedded = b.embedding_bag(self.own, &inputs.own)?;
         if let Some(shared) = self.shared {
-            embedded = b.add(embedded, &b.embed(shared, &inputs.shared)?)?;
+            embedded = b.add(embedded, &b.embedding_bag(shared, &inputs.shared)?)?;
         }
-        let steps = Steps::new(inputs.lengths.iter().copied());
+        let steps = PackedSequence::new(inputs.lengths.iter().copied());
         let context = self.encoder.context(b, embedded, &inputs.tokens, &steps)?;
         let rows = (0..=self.labels as u32).map(|row| [row]).collect();
         let scores = |emissions, model: usize| {
-            Ok(Scores { emissions, transitions: b.embed(self.transitions[model], &rows)? })
+            Ok(CrfScores {
+                emissions,
+                transitions: b.embedding_bag(self.transitions[model], &rows)?,
+            })
         };
         Ok([
             scores(b.linear(self.output, &context)?, 0)?,
-            scores(b.embed(self.linear, &inputs.linear)?, 1)?,
+            scores(b.embedding_bag(self.linear, &inputs.linear)?, 1)?,
         ])
     }
 }

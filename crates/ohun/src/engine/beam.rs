@@ -9,7 +9,7 @@ const BEAM: f32 = 0.01;
 ///
 /// `weigh` is given the spellings so far, all of one length, and the forms that the next letter
 /// may take. It returns the probability of each form after each spelling, spelling by spelling.
-pub(crate) fn likeliest_spellings(
+pub(crate) fn beam_search(
     orthography: &Orthography,
     typed: &[Form],
     width: usize,

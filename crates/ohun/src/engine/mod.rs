@@ -10,7 +10,7 @@ mod rewriter;
 
 use ohun_text::Orthography;
 
-pub(crate) use beam::likeliest_spellings;
+pub(crate) use beam::beam_search;
 pub use candidates::{Candidate, Candidates};
 #[cfg(feature = "train")]
 pub(crate) use passage::bare_key;
@@ -19,8 +19,8 @@ pub use passage::{Case, Item, Passage};
 pub use rewriter::{Draft, Rewriter, split_to_fit};
 
 pub use crate::batch::batches_of;
-pub use crate::stop::heed as heed_stop;
-pub use crate::tag::Cutting;
+pub use crate::stop::check_cancelled;
+pub use crate::tag::Segmenter;
 
 /// A model that weighs the spellings of words in their context.
 pub trait Engine: Send + Sync {
@@ -41,7 +41,7 @@ pub trait Engine: Send + Sync {
 /// A model that gives each token of a sentence a tag.
 pub trait TagEngine: Send + Sync {
     /// How raw text must be cut for this engine.
-    fn cutting(&self) -> &Cutting;
+    fn segmenter(&self) -> &Segmenter;
 
     /// The tags of each sentence. No sentence may affect the result for another.
     fn label(&self, sentences: &[Vec<&str>]) -> Vec<Labelled<'_>>;

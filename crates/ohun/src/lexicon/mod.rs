@@ -1,7 +1,7 @@
 //! The spellings that the training text attests for each bare word.
 
 #[cfg(feature = "train")]
-mod tally;
+mod counts;
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use ohun_text::{Form, Orthography};
 
 use crate::hash;
 #[cfg(feature = "train")]
-pub(crate) use tally::Tally;
+pub(crate) use counts::SpellingCounts;
 
 /// A slot holds a word's first spelling above this many bits, and its number of spellings in them.
 const COUNT_BITS: u32 = 6;

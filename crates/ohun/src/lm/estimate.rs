@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use ohun_store::Archive;
 use serde::{Deserialize, Serialize};
 
-use super::{END, HIGHEST_ORDER, Header, ROOT, START, STEP, Table, key, name};
+use super::{END, Header, MAX_ORDER, PerfectHashMap, ROOT, START, STEP, context_id, key};
 
 /// Contexts share an interpolation weight if their counts have the same power of two, up to this.
 const BUCKETS: usize = 12;
@@ -21,18 +21,18 @@ pub enum Smoothing {
 }
 
 /// Interpolation weights, by the context's length and bucket.
-pub(crate) struct Weights([[f64; BUCKETS]; HIGHEST_ORDER]);
+pub(crate) struct InterpolationWeights([[f64; BUCKETS]; MAX_ORDER]);
 
 /// The n-grams of a text, as a trie whose node 0 is the empty n-gram.
-pub(crate) struct Counts {
+pub(crate) struct NgramCounts {
     order: usize,
     /// Each comes after its context and its suffix.
-    grams: Vec<Gram>,
+    grams: Vec<TrieNode>,
     index: HashMap<(u32, u64), u32>,
 }
 
 #[derive(Default)]
-struct Gram {
+struct TrieNode {
     /// The n-gram without its last symbol.
     context: u32,
     /// The n-gram without its first symbol.
@@ -47,9 +47,9 @@ struct Gram {
     predecessors: u32,
 }
 
-impl Counts {
+impl NgramCounts {
     pub fn new(order: usize) -> Self {
-        Self { order, grams: vec![Gram::default()], index: HashMap::default() }
+        Self { order, grams: vec![TrieNode::default()], index: HashMap::default() }
     }
 
     /// Counts one passage.
@@ -73,16 +73,16 @@ impl Counts {
     pub fn fit_weights(
         &self,
         held_out: impl Iterator<Item = impl Iterator<Item = u64>>,
-    ) -> Weights {
+    ) -> InterpolationWeights {
         let events = self.events(held_out);
         let uniform = self.uniform();
-        let mut weights = [[0.5; BUCKETS]; HIGHEST_ORDER];
+        let mut weights = [[0.5; BUCKETS]; MAX_ORDER];
         for _ in 0..20 {
             // One imagined event for and one against keep a weight that has no data at a half.
-            let mut stops = [[1.0; BUCKETS]; HIGHEST_ORDER];
-            let mut visits = [[2.0; BUCKETS]; HIGHEST_ORDER];
+            let mut stops = [[1.0; BUCKETS]; MAX_ORDER];
+            let mut visits = [[2.0; BUCKETS]; MAX_ORDER];
             for event in &events {
-                let mut up_to = [uniform; HIGHEST_ORDER + 1];
+                let mut up_to = [uniform; MAX_ORDER + 1];
                 for (length, &(bucket, frequency)) in event.iter().enumerate() {
                     let weight = weights[length][bucket];
                     up_to[length + 1] = weight * frequency + (1.0 - weight) * up_to[length];
@@ -96,67 +96,72 @@ impl Counts {
             }
             weights = std::array::from_fn(|k| std::array::from_fn(|b| stops[k][b] / visits[k][b]));
         }
-        Weights(weights)
+        InterpolationWeights(weights)
     }
 
     /// Stores the linearly interpolated model.
-    pub fn store_interpolated(&self, Weights(weights): &Weights, archive: &mut Archive) {
-        let share = |gram: &Gram| {
+    pub fn store_interpolated(
+        &self,
+        InterpolationWeights(weights): &InterpolationWeights,
+        archive: &mut Archive,
+    ) {
+        let share = |gram: &TrieNode| {
             let context = &self.grams[gram.context as usize];
             weights[context.length][context.bucket()] * gram.weight / context.weight_after
         };
         self.store(share, 1, archive);
     }
 
-    /// Stores the Kneser-Ney model, without the longest n-grams that were seen under `fewest` times.
-    pub fn store_kneser_ney(&self, fewest: u32, archive: &mut Archive) {
+    /// Stores the Kneser-Ney model, without the longest n-grams that were seen under `min_count` times.
+    pub fn store_kneser_ney(&self, min_count: u32, archive: &mut Archive) {
         // An n-gram has no predecessor if it is of the highest order or starts a passage.
         let count =
-            |gram: &Gram| if gram.predecessors == 0 { gram.seen } else { gram.predecessors };
+            |gram: &TrieNode| if gram.predecessors == 0 { gram.seen } else { gram.predecessors };
         let mut totals = vec![0.0; self.grams.len()];
-        let mut tallies = [[1.0; 5]; HIGHEST_ORDER + 1];
+        let mut tallies = [[1.0; 5]; MAX_ORDER + 1];
         for gram in &self.grams[1..] {
             totals[gram.context as usize] += f64::from(count(gram));
             if let Some(tally) = tallies[gram.length].get_mut(count(gram) as usize) {
                 *tally += 1.0;
             }
         }
-        let share = |gram: &Gram| {
+        let share = |gram: &TrieNode| {
             // The discounts of Chen and Goodman (1998), from how many n-grams have each small count.
             let n: [f64; 5] = tallies[gram.length];
             let k = count(gram).clamp(1, 3) as usize;
             let discount = k as f64 - (k + 1) as f64 * n[1] / (n[1] + 2.0 * n[2]) * n[k + 1] / n[k];
             (f64::from(count(gram)) - discount.max(0.1)).max(0.0) / totals[gram.context as usize]
         };
-        self.store(share, fewest, archive);
+        self.store(share, min_count, archive);
     }
 
     /// Stores a model in which each n-gram has its `share` of its context's probability, and the
     /// context's suffix deals out the rest.
-    fn store(&self, share: impl Fn(&Gram) -> f64, fewest: u32, archive: &mut Archive) {
-        let is_kept =
-            |gram: &Gram| gram.length < self.order || gram.seen >= fewest || gram.length == 1;
+    fn store(&self, share: impl Fn(&TrieNode) -> f64, min_count: u32, archive: &mut Archive) {
+        let is_kept = |gram: &TrieNode| {
+            gram.length < self.order || gram.seen >= min_count || gram.length == 1
+        };
         let kept = || self.grams.iter().enumerate().skip(1).filter(|(_, gram)| is_kept(gram));
-        let mut rests = vec![None; self.grams.len()];
+        let mut backoff_mass = vec![None; self.grams.len()];
         for (_, gram) in kept() {
-            *rests[gram.context as usize].get_or_insert(1.0) -= share(gram);
+            *backoff_mass[gram.context as usize].get_or_insert(1.0) -= share(gram);
         }
 
         let level = |probability: f64| (-probability.max(0.0).ln() / f64::from(STEP)).round() as u8;
         let mut entries = Vec::new();
-        let mut names = vec![ROOT; self.grams.len()];
+        let mut context_ids = vec![ROOT; self.grams.len()];
         let mut probabilities = vec![self.uniform(); self.grams.len()];
         for (index, gram) in kept() {
-            let rest = rests[gram.context as usize].unwrap_or(1.0);
+            let rest = backoff_mass[gram.context as usize].unwrap_or(1.0);
             probabilities[index] = share(gram) + rest * probabilities[gram.suffix as usize];
-            let key = key(names[gram.context as usize], gram.symbol);
-            let backoff = rests[index].map_or(0, |rest| level(rest).max(1));
+            let key = key(context_ids[gram.context as usize], gram.symbol);
+            let backoff = backoff_mass[index].map_or(0, |rest| level(rest).max(1));
             entries.push((key, [level(probabilities[index]), backoff]));
-            names[index] = name(key);
+            context_ids[index] = context_id(key);
         }
-        let unseen = level(rests[0].unwrap_or(1.0) * self.uniform());
+        let unseen = level(backoff_mass[0].unwrap_or(1.0) * self.uniform());
         archive.put_json("lm", &Header { order: self.order, unseen });
-        Table::store(entries, archive, "lm");
+        PerfectHashMap::store(entries, archive, "lm");
     }
 
     /// For each held-out symbol and each of its known contexts, shortest first: the context's
@@ -193,13 +198,13 @@ impl Counts {
         *self.index.entry((context, symbol)).or_insert_with(|| {
             let length = self.grams[context as usize].length + 1;
             self.grams[suffix as usize].predecessors += 1;
-            self.grams.push(Gram { context, suffix, symbol, length, ..Gram::default() });
+            self.grams.push(TrieNode { context, suffix, symbol, length, ..TrieNode::default() });
             self.grams.len() as u32 - 1
         })
     }
 }
 
-impl Gram {
+impl TrieNode {
     fn bucket(&self) -> usize {
         (self.weight_after.log2() as usize).min(BUCKETS - 1)
     }
@@ -208,13 +213,13 @@ impl Gram {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lm::LanguageModel;
+    use crate::lm::NgramLm;
 
     const TEXT: [&[u64]; 4] = [&[10, 11, 12], &[10, 11, 13, 10], &[11, 12], &[10, 11, 12, 13]];
 
     #[test]
-    fn each_context_deals_out_all_its_probability() {
-        let mut counts = Counts::new(3);
+    fn each_contexts_probabilities_sum_to_one() {
+        let mut counts = NgramCounts::new(3);
         TEXT.iter().for_each(|line| counts.add(line.iter().copied(), 1.0));
         let weights = counts.fit_weights([[10, 11, 13, 12].into_iter()].into_iter());
         let mut archives = [(); 3].map(|()| Archive::default());
@@ -223,7 +228,7 @@ mod tests {
         counts.store_kneser_ney(2, &mut archives[2]);
 
         for archive in archives {
-            let model = LanguageModel::load(&archive, 1.0).unwrap();
+            let model = NgramLm::load(&archive, 1.0).unwrap();
             for history in [&[][..], &[10], &[10, 11], &[13, 13], &[99]] {
                 let (_, state) = model.advance_all(&model.start(), history.iter().copied());
                 let symbols = [10, 11, 12, 13, 99, START, END];

@@ -8,14 +8,14 @@ use ohun_store::{Archive, Error};
 use serde::{Deserialize, Serialize};
 
 use crate::hash;
-use crate::table::Table;
+use crate::perfect_hash::PerfectHashMap;
 #[cfg(feature = "train")]
-pub(crate) use estimate::Counts;
+pub(crate) use estimate::NgramCounts;
 #[cfg(feature = "train")]
 pub use estimate::Smoothing;
 pub(crate) use lattice::Lattice;
 
-pub(crate) const HIGHEST_ORDER: usize = 8;
+pub(crate) const MAX_ORDER: usize = 8;
 /// The symbols at the two ends of a passage.
 const START: u64 = 2;
 const END: u64 = 3;
@@ -26,8 +26,8 @@ const STEP: f32 = 0.08;
 
 /// All n-grams in one table, read in place from the model file.
 #[derive(Clone)]
-pub(crate) struct LanguageModel {
-    table: Table,
+pub(crate) struct NgramLm {
+    table: PerfectHashMap,
     header: Header,
     /// The probability for each stored byte, raised to the model's weight.
     levels: [f32; 256],
@@ -43,47 +43,47 @@ struct Header {
 /// What the model remembers of the symbols so far: the last one, the last two, and so on for as
 /// long as they can be extended.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct State {
+pub(crate) struct LmState {
     /// The name of each context.
-    contexts: [u32; HIGHEST_ORDER - 1],
+    contexts: [u32; MAX_ORDER - 1],
     /// The share that each leaves to shorter ones.
-    backoffs: [u8; HIGHEST_ORDER - 1],
+    backoffs: [u8; MAX_ORDER - 1],
     length: u8,
 }
 
-impl LanguageModel {
+impl NgramLm {
     /// Loads the model, whose probabilities will be raised to the power `weight`.
     pub fn load(archive: &Archive, weight: f32) -> Result<Self, Error> {
         let header: Header = archive.json("lm")?;
-        if !(1..=HIGHEST_ORDER).contains(&header.order) {
+        if !(1..=MAX_ORDER).contains(&header.order) {
             return Err(Error::Section("lm".to_owned()));
         }
         let levels = std::array::from_fn(|level| (-STEP * weight * level as f32).exp());
-        Ok(Self { table: Table::load(archive, "lm")?, header, levels })
+        Ok(Self { table: PerfectHashMap::load(archive, "lm")?, header, levels })
     }
 
     /// The state at the start of a passage.
-    pub fn start(&self) -> State {
-        self.advance(&State::default(), START).1
+    pub fn start(&self) -> LmState {
+        self.advance(&LmState::default(), START).1
     }
 
     /// The probability that the passage ends in `state`.
-    pub fn end(&self, state: &State) -> f32 {
+    pub fn end(&self, state: &LmState) -> f32 {
         self.advance(state, END).0
     }
 
     /// The probability of `symbol` in `state`, and the state that follows it.
     #[inline(always)]
-    pub fn advance(&self, state: &State, symbol: u64) -> (f32, State) {
-        let known = usize::from(state.length).min(HIGHEST_ORDER - 1);
-        let mut next = State::default();
+    pub fn advance(&self, state: &LmState, symbol: u64) -> (f32, LmState) {
+        let known = usize::from(state.length).min(MAX_ORDER - 1);
+        let mut next = LmState::default();
         let mut level = self.header.unseen;
         let mut matched = 0;
         while matched <= known {
             let key = key(if matched == 0 { ROOT } else { state.contexts[matched - 1] }, symbol);
             let Some([probability, backoff]) = self.table.get(key) else { break };
             if matched + 1 < self.header.order {
-                next.contexts[matched] = name(key);
+                next.contexts[matched] = context_id(key);
                 next.backoffs[matched] = backoff;
                 next.length += u8::from(backoff != 0);
             }
@@ -96,7 +96,11 @@ impl LanguageModel {
     }
 
     /// The probability of a run of symbols in `state`, and the state that follows it.
-    pub fn advance_all(&self, state: &State, symbols: impl Iterator<Item = u64>) -> (f64, State) {
+    pub fn advance_all(
+        &self,
+        state: &LmState,
+        symbols: impl Iterator<Item = u64>,
+    ) -> (f64, LmState) {
         symbols.fold((1.0, *state), |(so_far, state), symbol| {
             let (probability, next) = self.advance(&state, symbol);
             (so_far * f64::from(probability), next)
@@ -113,14 +117,14 @@ fn key(context: u32, symbol: u64) -> u64 {
 
 /// The name of an n-gram as a context.
 #[inline(always)]
-fn name(key: u64) -> u32 {
+fn context_id(key: u64) -> u32 {
     (key >> 16) as u32
 }
 
-impl State {
+impl LmState {
     /// Two states with the same name give the same probabilities from here on.
     #[inline]
-    fn name(&self) -> u32 {
+    fn context_id(&self) -> u32 {
         self.contexts[..usize::from(self.length)].last().map_or(ROOT, |&longest| longest)
     }
 }

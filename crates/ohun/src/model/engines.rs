@@ -18,14 +18,14 @@ pub(crate) const RESTORE: &str = "restore";
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "engine", rename_all = "kebab-case")]
 pub(crate) enum RestorerConfig {
-    Compact(compact::Config),
-    Ngram(ngram::Config),
+    Compact(compact::CompactConfig),
+    Ngram(ngram::NgramConfig),
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "engine", rename_all = "kebab-case")]
 pub(crate) enum TaggerConfig {
-    Compact(compact_tagger::Config),
+    Compact(compact_tagger::CompactTaggerConfig),
 }
 
 impl Model {
@@ -122,7 +122,7 @@ impl Model {
     }
 
     /// The settings of the restorer, if it is a compact network.
-    pub(crate) fn compact_config(&self) -> Option<compact::Config> {
+    pub(crate) fn compact_config(&self) -> Option<compact::CompactConfig> {
         match self.archive.json(RESTORE) {
             Ok(RestorerConfig::Compact(config)) => Some(config),
             _ => None,

@@ -7,10 +7,10 @@ use ohun_store::{Archive, Error};
 use ohun_text::{Form, Orthography};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Candidates, Engine, Passage, likeliest_spellings};
+use crate::engine::{Candidates, Engine, Passage, beam_search};
 use crate::hash;
 use crate::lexicon::Lexicon;
-use crate::lm::{LanguageModel, Lattice, State};
+use crate::lm::{Lattice, LmState, NgramLm};
 
 /// Follows each token in a model of letters.
 const SPACE: u64 = 4;
@@ -29,7 +29,7 @@ pub enum Unit {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Config {
+pub(crate) struct NgramConfig {
     unit: Unit,
     /// How often a word that was never seen is right as it is typed.
     unseen_confidence: f32,
@@ -37,19 +37,19 @@ pub(crate) struct Config {
 
 pub(crate) struct Ngram {
     orthography: Orthography,
-    config: Config,
+    config: NgramConfig,
     lexicon: Lexicon,
-    model: LanguageModel,
+    model: NgramLm,
 }
 
 impl Ngram {
     pub fn load(
-        config: Config,
+        config: NgramConfig,
         orthography: Orthography,
         archive: &Archive,
     ) -> Result<Self, Error> {
         let lexicon = Lexicon::load(archive, &orthography)?;
-        Ok(Self { orthography, config, lexicon, model: LanguageModel::load(archive, 1.0)? })
+        Ok(Self { orthography, config, lexicon, model: NgramLm::load(archive, 1.0)? })
     }
 
     fn weigh_words(&self, passage: &Passage, lattice: &mut Lattice) -> Candidates {
@@ -99,21 +99,18 @@ impl Ngram {
 
     /// The likeliest spellings of a word by itself.
     fn propose(&self, typed: &[Form]) -> impl Iterator<Item = Vec<Form>> {
-        let (_, start) = self.model.advance(&State::default(), SPACE);
-        let spellings =
-            likeliest_spellings(&self.orthography, typed, PROPOSALS, |so_far, options| {
-                let mut weights = Vec::new();
-                for spelling in so_far {
-                    let (_, state) =
-                        self.model.advance_all(&start, spelling.iter().map(letter_symbol));
-                    weights.extend(
-                        options.iter().map(|f| self.model.advance(&state, letter_symbol(f)).0),
-                    );
-                }
-                // Only the order matters, and long words would otherwise underflow.
-                let highest = weights.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
-                weights.iter().map(|weight| weight / highest).collect()
-            });
+        let (_, start) = self.model.advance(&LmState::default(), SPACE);
+        let spellings = beam_search(&self.orthography, typed, PROPOSALS, |so_far, options| {
+            let mut weights = Vec::new();
+            for spelling in so_far {
+                let (_, state) = self.model.advance_all(&start, spelling.iter().map(letter_symbol));
+                weights
+                    .extend(options.iter().map(|f| self.model.advance(&state, letter_symbol(f)).0));
+            }
+            // Only the order matters, and long words would otherwise underflow.
+            let highest = weights.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+            weights.iter().map(|weight| weight / highest).collect()
+        });
         spellings.into_iter().map(|(spelling, _)| spelling)
     }
 }

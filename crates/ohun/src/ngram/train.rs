@@ -3,11 +3,11 @@
 use ohun_store::Archive;
 use serde::{Deserialize, Serialize};
 
-use super::{Config, Unit, spell_out};
+use super::{NgramConfig, Unit, spell_out};
 use crate::engine::Passage;
 use crate::error::Error;
-use crate::lexicon::Tally;
-use crate::lm::{Counts, HIGHEST_ORDER, Smoothing};
+use crate::lexicon::SpellingCounts;
+use crate::lm::{MAX_ORDER, NgramCounts, Smoothing};
 use crate::model::{Model, RestorerConfig};
 use crate::train::Corpus;
 
@@ -26,10 +26,10 @@ pub struct NgramSettings {
 impl NgramSettings {
     /// Refuses settings that are out of range.
     pub fn check(&self) -> Result<(), Error> {
-        if self.order.is_none_or(|order| (1..=HIGHEST_ORDER).contains(&order)) {
+        if self.order.is_none_or(|order| (1..=MAX_ORDER).contains(&order)) {
             return Ok(());
         }
-        Err(Error::Setting(format!("the order must be from 1 to {HIGHEST_ORDER}")))
+        Err(Error::Setting(format!("the order must be from 1 to {MAX_ORDER}")))
     }
 }
 
@@ -42,7 +42,7 @@ pub fn train_ngram(corpus: &Corpus, settings: NgramSettings) -> Result<Model, Er
     let foreign = corpus.foreign().map(|passage| (passage, 1.0));
     let training = || split.training.iter().copied().chain(foreign.clone());
 
-    let mut counts = Counts::new(order);
+    let mut counts = NgramCounts::new(order);
     training().for_each(|(passage, weight)| counts.add(symbols(passage, unit), weight));
     let weights = (smoothing == Smoothing::Interpolation)
         .then(|| counts.fit_weights(split.dev.iter().map(|passage| symbols(passage, unit))));
@@ -56,7 +56,8 @@ pub fn train_ngram(corpus: &Corpus, settings: NgramSettings) -> Result<Model, Er
         None => counts.store_kneser_ney(1, &mut archive),
     }
     let lexicon =
-        Tally::new(training().chain(split.held_out.iter().copied()), [].into_iter()).lexicon(0.0);
+        SpellingCounts::new(training().chain(split.held_out.iter().copied()), [].into_iter())
+            .lexicon(0.0);
     lexicon.store(&mut archive);
 
     // Words seen once stand in for words never seen.
@@ -68,7 +69,7 @@ pub fn train_ngram(corpus: &Corpus, settings: NgramSettings) -> Result<Model, Er
 
     let unit_name = if unit == Unit::Word { "word" } else { "letter" };
     let method = if smoothing == Smoothing::KneserNey { "Kneser-Ney" } else { "interpolated" };
-    let config = RestorerConfig::Ngram(Config { unit, unseen_confidence });
+    let config = RestorerConfig::Ngram(NgramConfig { unit, unseen_confidence });
     Ok(corpus.model(format!("{method} {unit_name} {order}-grams"), &config, archive))
 }
 

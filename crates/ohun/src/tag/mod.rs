@@ -1,7 +1,7 @@
 //! Tags text with any engines.
 
-mod cutting;
 mod report;
+mod segmenter;
 mod stream;
 mod tagging;
 
@@ -16,9 +16,9 @@ use crate::batch::{batches, blocks};
 use crate::engine::TagEngine;
 use crate::error::Error;
 use crate::model::Model;
-use cutting::Cut;
-pub use cutting::Cutting;
 use report::{Report, Seam, text_of};
+use segmenter::Segmentation;
+pub use segmenter::Segmenter;
 pub use tagging::{Entity, Piece, TaggedToken, Tagging};
 
 /// Ready-cut sentences are tagged this many at a time.
@@ -97,10 +97,11 @@ impl Tagger {
 
     /// Tags ready-cut sentences. Each one's text is its tokens, with a space between them.
     pub fn tag_sentences<S: AsRef<str>>(&self, sentences: &[Vec<S>]) -> Vec<Tagging> {
-        let as_given =
-            |_: &Cutting, window: &Window| vec![window.core.clone().map(|at| at..at + 1).collect()];
+        let as_given = |_: &Segmenter, window: &Window| {
+            vec![window.core.clone().map(|at| at..at + 1).collect()]
+        };
         let tag = |block: &[Vec<S>]| {
-            crate::stop::heed();
+            crate::stop::check_cancelled();
             let windows: Vec<_> = block.iter().map(|tokens| Window::of_tokens(tokens)).collect();
             self.pieces(&windows, |at| at.offset, as_given)
         };
@@ -130,7 +131,7 @@ impl Tagger {
         offset: fn(Position) -> CharOffset,
         seam: &mut Seam,
     ) -> Vec<Piece> {
-        let mut pieces = self.pieces(windows, offset, Cutting::cut);
+        let mut pieces = self.pieces(windows, offset, Segmenter::segment);
         pieces.iter_mut().for_each(|piece| seam.stitch(piece));
         pieces
     }
@@ -139,7 +140,7 @@ impl Tagger {
         &self,
         windows: &[Window],
         offset: fn(Position) -> CharOffset,
-        cut: fn(&Cutting, &Window) -> Cut,
+        cut: fn(&Segmenter, &Window) -> Segmentation,
     ) -> Vec<Piece> {
         // Parts of speech come last, so theirs are the tokens that are reported.
         let last_task = self.tasks().last();
@@ -148,7 +149,7 @@ impl Tagger {
                 batch.iter().map(|window| Piece::new(window, offset)).collect();
             for (&task, engine) in &self.engines {
                 let cuts: Vec<_> =
-                    batch.iter().map(|window| cut(engine.cutting(), window)).collect();
+                    batch.iter().map(|window| cut(engine.segmenter(), window)).collect();
                 let sentences = batch.iter().zip(&cuts).flat_map(|(window, cut)| {
                     cut.iter().map(|sentence| {
                         sentence.iter().map(|atoms| text_of(window, atoms)).collect()

@@ -12,9 +12,9 @@ use crate::model::{Model, RESTORE, RestorerConfig, SourceCredit};
 /// With no dev text, one passage in this many is held out.
 const HOLD_OUT_EVERY: usize = 25;
 /// A corpus with fewer passages than this cannot spare any.
-const FEWEST_TO_SPLIT: usize = 500;
+const MIN_TO_SPLIT: usize = 500;
 /// The most times that an epoch may show one source.
-const HEAVIEST: f32 = 100.0;
+const MAX_WEIGHT: f32 = 100.0;
 
 /// What a text is used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +68,7 @@ impl Source {
 
 /// Takes some of `training` to stand in for dev text, if it can spare any.
 fn hold_out<T>(training: &mut Vec<T>) -> Vec<T> {
-    if training.len() < FEWEST_TO_SPLIT {
+    if training.len() < MIN_TO_SPLIT {
         return Vec::new();
     }
     let mut held_out = Vec::new();
@@ -128,9 +128,9 @@ impl Corpus {
         is_unfinished: impl Fn(&str) -> bool + Sync,
     ) -> Result<(), Error> {
         let Source { name, role, weight, .. } = &source;
-        if !(f32::MIN_POSITIVE..=HEAVIEST).contains(weight) {
+        if !(f32::MIN_POSITIVE..=MAX_WEIGHT).contains(weight) {
             return Err(Error::Setting(format!(
-                "{name}: a weight must be above 0 and at most {HEAVIEST}"
+                "{name}: a weight must be above 0 and at most {MAX_WEIGHT}"
             )));
         }
         let passages: Vec<_> = lines

@@ -19,7 +19,7 @@ mod tagged_corpus;
 pub use corpus::{Corpus, Role, Source, ensure_dev};
 pub use digest::{Digest, hash_texts};
 pub use ohun_neural::train::{Checkpoints, Device, Event};
-use ohun_neural::train::{Schedule, Task, TensorError, Weights};
+use ohun_neural::train::{Hyperparameters, Objective, TensorError, Weights};
 use ohun_score::score_tags;
 use ohun_text::Sentence;
 
@@ -37,15 +37,15 @@ use crate::tag::Tagger;
 
 /// Runs the training loop, which a [`Stop`](crate::Stop) can end after any step.
 pub fn fit(
-    task: &impl Task,
+    task: &impl Objective,
     weights: Weights,
-    schedule: Schedule,
+    hyperparameters: Hyperparameters,
     checkpoints: Option<&Checkpoints>,
-    report: &mut dyn FnMut(Event),
+    on_progress: &mut dyn FnMut(Event),
 ) -> Result<Weights, Error> {
-    Ok(ohun_neural::train::fit(task, weights, schedule, checkpoints, &mut |event| {
-        report(event);
-        crate::stop::heed();
+    Ok(ohun_neural::train::fit(task, weights, hyperparameters, checkpoints, &mut |event| {
+        on_progress(event);
+        crate::stop::check_cancelled();
     })?)
 }
 
@@ -60,7 +60,7 @@ pub fn dev_score(
 }
 
 /// Refuses the settings that every network has, if they are out of range.
-pub fn check_schedule(
+pub fn check_hyperparameters(
     epochs: Option<usize>,
     learning_rate: f32,
     dropout: f32,
@@ -78,7 +78,7 @@ pub fn check_schedule(
 }
 
 /// Feature dropout: `rows`, each left out with the probability `rate`.
-pub(crate) fn drop_some(
+pub(crate) fn feature_dropout(
     rows: &[u32],
     rate: f32,
     rng: &mut fastrand::Rng,

@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::model::SourceCredit;
 
 /// The most labels that a task may have. Decoding takes time by their square.
-const MOST_LABELS: usize = 256;
+const MAX_LABELS: usize = 256;
 
 /// Tagged texts in one language, ready for training.
 #[derive(Debug)]
@@ -94,9 +94,9 @@ impl TaggedCorpus {
     pub fn labels(&self, task: Task) -> Result<Vec<String>, Error> {
         let (training, _) = self.split(task)?;
         let labels: BTreeSet<_> = training.iter().flat_map(|sentence| &sentence.tags).collect();
-        if labels.len() > MOST_LABELS {
+        if labels.len() > MAX_LABELS {
             let fault = format!(
-                "the {task} text has {} labels, and the limit is {MOST_LABELS}",
+                "the {task} text has {} labels, and the limit is {MAX_LABELS}",
                 labels.len()
             );
             return Err(Error::Corpus(format!("{fault}; are the tags in the last column?")));

@@ -45,7 +45,7 @@ fn bytes(model: &Model) -> Vec<u8> {
 
 #[test]
 fn the_operations_of_a_gpu_train_a_restorer_and_a_tagger() {
-    let device = Device::Rehearsal;
+    let device = Device::Reference;
     let settings = CompactSettings { device, ..small() };
     let model = train_compact(&corpus("yor", YORUBA), settings, None, &mut |_| ()).unwrap();
     assert_eq!(Restorer::new(&model).unwrap().restore("mo lo si oko"), "mo lọ sí oko");

@@ -9,58 +9,64 @@ use rten_simd::SimdOp;
 use rten_tensor::Matrix;
 use rten_vecmath::Softmax;
 
-use super::attention_config::{Pattern, Sequences};
-use super::dropout_mask::Mask;
-use super::fused::{Fused, Node, Output, View, can_fuse};
-use super::product::{affine, matrix, product};
-use super::stock;
+use super::attention_config::{AttentionConfig, Sequences};
+use super::dropout_mask::DropoutMask;
+use super::fused::{Forward, Fused, Node, View, can_fuse};
+use super::matmul::{affine, matmul, matrix};
+use super::reference;
 use crate::kernels::{add_scaled, dot, vectorized};
 
 /// For each query, a mean of its sequence's values, weighted by how well their keys match it.
 ///
-/// `asking` places the queries and `answering` the keys and values, so a sequence can leave out
+/// `query_rows` places the queries and `key_rows` the keys and values, so a sequence can leave out
 /// the queries whose results nobody reads.
 pub fn attention(
     [queries, keys, values]: [&Tensor; 3],
-    [asking, answering]: [&Sequences; 2],
-    pattern: Pattern,
-    mask: Mask,
+    [query_rows, key_rows]: [&Sequences; 2],
+    config: AttentionConfig,
+    mask: DropoutMask,
 ) -> Result<Tensor> {
     if !can_fuse(queries) {
-        return stock::attention([queries, keys, values], [asking, answering], pattern, None, mask);
+        return reference::attention(
+            [queries, keys, values],
+            [query_rows, key_rows],
+            config,
+            None,
+            mask,
+        );
     }
-    let width = queries.dim(1)? / pattern.heads;
+    let width = queries.dim(1)? / config.heads;
     let sharing = queries.dim(1)? / keys.dim(1)?;
     let columns = |head| head * width..(head + 1) * width;
     let mut first = 0;
     let mut parts = Vec::new();
-    for (asking, answering) in
-        asking.iter().zip(answering.iter()).filter(|(rows, _)| !rows.is_empty())
+    for (query_rows, key_rows) in
+        query_rows.iter().zip(key_rows.iter()).filter(|(rows, _)| !rows.is_empty())
     {
-        for head in 0..pattern.heads {
+        for head in 0..config.heads {
             parts.push(Head {
-                asking: asking.clone(),
-                answering: answering.clone(),
+                query_rows: query_rows.clone(),
+                key_rows: key_rows.clone(),
                 columns: [head, head / sharing, head / sharing].map(columns),
                 first,
             });
-            first += asking.len() * answering.len();
+            first += query_rows.len() * key_rows.len();
         }
     }
-    let op = Node::new(Attention { heads: parts, pattern, mask });
+    let op = Node::new(Attention { heads: parts, config, mask });
     queries.contiguous()?.apply_op3(&keys.contiguous()?, &values.contiguous()?, op)
 }
 
 struct Attention {
     heads: Vec<Head>,
-    pattern: Pattern,
-    mask: Mask,
+    config: AttentionConfig,
+    mask: DropoutMask,
 }
 
 /// One head of one sequence.
 struct Head {
-    asking: Range<usize>,
-    answering: Range<usize>,
+    query_rows: Range<usize>,
+    key_rows: Range<usize>,
     /// Its columns of the queries, of the keys and of the values.
     columns: [Range<usize>; 3],
     /// The position of its first weight in the dropout mask.
@@ -70,7 +76,7 @@ struct Head {
 impl Head {
     /// Its rows of the queries, of the keys and of the values.
     fn rows(&self) -> [Range<usize>; 3] {
-        [&self.asking, &self.answering, &self.answering].map(Range::clone)
+        [&self.query_rows, &self.key_rows, &self.key_rows].map(Range::clone)
     }
 
     fn part<'a>(&self, whole: Matrix<'a>, input: usize) -> Matrix<'a> {
@@ -115,22 +121,21 @@ impl Fused<3> for Attention {
     /// Each head's weights, before dropout.
     type Saved = Vec<Vec<f32>>;
 
-    fn forward(&self, inputs: [View<'_>; 3]) -> Output<Self::Saved> {
+    fn forward(&self, inputs: [View<'_>; 3]) -> Forward<Self::Saved> {
         let attend = |head: &Head| {
             let [queries, keys, values] = head.parts(inputs);
-            let length = head.answering.len();
-            let mut weights =
-                affine(self.pattern.scale, queries, Unpacked(keys.transposed()), None);
+            let length = head.key_rows.len();
+            let mut weights = affine(self.config.scale, queries, Unpacked(keys.transposed()), None);
             for (later, row) in weights.chunks_exact_mut(length).rev().enumerate() {
-                let hidden = if self.pattern.is_causal { later } else { 0 };
+                let hidden = if self.config.is_causal { later } else { 0 };
                 let (seen, hidden) = row.split_at_mut(length - hidden);
                 Softmax::new_mut(seen).dispatch();
                 hidden.fill(0.0);
             }
-            (product(matrix(&self.masked(head, weights.clone()), length), values), weights)
+            (matmul(matrix(&self.masked(head, weights.clone()), length), values), weights)
         };
         let (parts, saved): (Vec<_>, _) = self.heads.par_iter().map(attend).unzip();
-        Output { values: self.join(inputs, 0, parts.iter()), width: inputs[0].width, saved }
+        Forward { values: self.join(inputs, 0, parts.iter()), width: inputs[0].width, saved }
     }
 
     fn backward(
@@ -141,27 +146,27 @@ impl Fused<3> for Attention {
     ) -> [Vec<f32>; 3] {
         let attend = |(head, weights): (&Head, &Vec<f32>)| {
             let [queries, keys, values] = head.parts(inputs);
-            let length = head.answering.len();
+            let length = head.key_rows.len();
             let gradient = head.part(matrix(gradient, inputs[0].width), 0);
-            let mut of_scores = self.masked(head, product(gradient, values.transposed()));
+            let mut grad_scores = self.masked(head, matmul(gradient, values.transposed()));
             vectorized(
                 #[inline(always)]
                 || {
-                    let rows = of_scores.chunks_exact_mut(length);
-                    for (slopes, weights) in rows.zip(weights.chunks_exact(length)) {
-                        let mean = dot(slopes, weights);
-                        for (slope, weight) in slopes.iter_mut().zip(weights) {
-                            *slope = self.pattern.scale * weight * (*slope - mean);
+                    let rows = grad_scores.chunks_exact_mut(length);
+                    for (grads, weights) in rows.zip(weights.chunks_exact(length)) {
+                        let mean = dot(grads, weights);
+                        for (grad, weight) in grads.iter_mut().zip(weights) {
+                            *grad = self.config.scale * weight * (*grad - mean);
                         }
                     }
                 },
             );
-            let of_scores = matrix(&of_scores, length);
+            let grad_scores = matrix(&grad_scores, length);
             let used = self.masked(head, weights.clone());
             [
-                product(of_scores, keys),
-                product(of_scores.transposed(), queries),
-                product(matrix(&used, length).transposed(), gradient),
+                matmul(grad_scores, keys),
+                matmul(grad_scores.transposed(), queries),
+                matmul(matrix(&used, length).transposed(), gradient),
             ]
         };
         let parts: Vec<_> = self.heads.par_iter().zip(saved).map(attend).collect();

@@ -26,7 +26,7 @@ impl Sequences {
 /// How queries are matched with keys. If keys are narrower than queries, neighbouring heads share
 /// them.
 #[derive(Clone, Copy, Debug)]
-pub struct Pattern {
+pub struct AttentionConfig {
     /// The heads of the queries.
     pub heads: usize,
     /// What the product of a query and a key is multiplied by.
@@ -35,7 +35,7 @@ pub struct Pattern {
     pub is_causal: bool,
 }
 
-impl Pattern {
+impl AttentionConfig {
     /// The usual pattern of an encoder, for `heads` that are each `width` wide.
     pub fn new(heads: usize, width: usize) -> Self {
         Self { heads, scale: (width as f32).sqrt().recip(), is_causal: false }
@@ -45,9 +45,9 @@ impl Pattern {
 /// What each head adds to a score for the distance from the query to the key. A head's numbers run
 /// from the furthest back to the furthest ahead, and those two also serve for any beyond.
 #[derive(Clone, Debug)]
-pub struct Distances(pub Vec<Vec<f32>>);
+pub struct RelativeBias(pub Vec<Vec<f32>>);
 
-impl Distances {
+impl RelativeBias {
     #[inline(always)]
     pub(super) fn between(&self, head: usize, query: usize, key: usize) -> f32 {
         let row = &self.0[head];

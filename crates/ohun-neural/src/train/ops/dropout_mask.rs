@@ -6,12 +6,12 @@ use super::rows::map_rows;
 ///
 /// It is a hash of a seed and the position, so it is neither stored nor drawn in turn.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Mask {
+pub struct DropoutMask {
     pub(super) rate: f32,
     seed: u32,
 }
 
-impl Mask {
+impl DropoutMask {
     /// A mask that zeroes a share `rate` of the numbers.
     pub fn new(rate: f32, seed: u32) -> Self {
         Self { rate, seed }

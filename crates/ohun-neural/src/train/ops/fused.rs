@@ -16,7 +16,7 @@ pub(super) struct View<'a> {
     pub rows: usize,
     pub width: usize,
     /// In a backward pass, whether its gradient is wanted.
-    pub is_tracked: bool,
+    pub requires_grad: bool,
 }
 
 impl<'a> View<'a> {
@@ -26,13 +26,13 @@ impl<'a> View<'a> {
     }
 
     /// The gradient that `compute` gives, if it is wanted.
-    pub fn if_tracked(&self, compute: impl FnOnce() -> Vec<f32>) -> Vec<f32> {
-        if self.is_tracked { compute() } else { Vec::new() }
+    pub fn grad_if_required(&self, compute: impl FnOnce() -> Vec<f32>) -> Vec<f32> {
+        if self.requires_grad { compute() } else { Vec::new() }
     }
 }
 
 /// What a forward pass makes.
-pub(super) struct Output<Saved> {
+pub(super) struct Forward<Saved> {
     pub values: Vec<f32>,
     pub width: usize,
     /// What the backward pass needs beside the inputs.
@@ -44,7 +44,7 @@ pub(super) trait Fused<const N: usize>: Send + Sync + 'static {
     const NAME: &'static str;
     type Saved: Send + Sync;
 
-    fn forward(&self, inputs: [View<'_>; N]) -> Output<Self::Saved>;
+    fn forward(&self, inputs: [View<'_>; N]) -> Forward<Self::Saved>;
 
     /// The gradient of each tracked input, given that of the output.
     fn backward(
@@ -73,7 +73,7 @@ impl<Op, Saved> Node<Op, Saved> {
     where
         Op: Fused<N, Saved = Saved>,
     {
-        let Output { values, width, saved } = self.op.forward(inputs);
+        let Forward { values, width, saved } = self.op.forward(inputs);
         self.saved.get_or_init(|| saved);
         let shape = (values.len() / width, width).into();
         (CpuStorage::F32(values), shape)
@@ -94,7 +94,7 @@ impl<Op, Saved> Node<Op, Saved> {
         let held = inputs.map(Tensor::storage_and_layout);
         let mut views = [gradient; N];
         for ((slot, (storage, layout)), input) in views.iter_mut().zip(&held).zip(inputs) {
-            *slot = View { is_tracked: input.track_op(), ..view(on_cpu(storage)?, layout)? };
+            *slot = View { requires_grad: input.track_op(), ..view(on_cpu(storage)?, layout)? };
         }
 
         let mut tensors = [const { None }; N];
@@ -126,7 +126,7 @@ fn on_cpu(storage: &Storage) -> Result<&CpuStorage> {
 
 fn view<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<View<'a>> {
     let (rows, width) = layout.shape().dims2()?;
-    Ok(View { values: &storage.as_slice()?[span(layout)?], rows, width, is_tracked: false })
+    Ok(View { values: &storage.as_slice()?[span(layout)?], rows, width, requires_grad: false })
 }
 
 impl<Op: Fused<1>> CustomOp1 for Node<Op, Op::Saved> {

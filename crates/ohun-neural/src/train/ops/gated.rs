@@ -4,7 +4,7 @@ use candle_core::{Result, Tensor};
 use rten_simd::SimdUnaryOp;
 use rten_vecmath::Sigmoid;
 
-use super::fused::{Fused, Node, Output, View, can_fuse};
+use super::fused::{Forward, Fused, Node, View, can_fuse};
 use super::rows::map_rows;
 
 /// An activation of the form x σ(ax + bx³).
@@ -31,7 +31,7 @@ impl Gate {
 
     /// Puts in the place of each number the share of it that passes.
     #[inline(always)]
-    fn open(self, row: &mut [f32]) {
+    fn sigmoid_in_place(self, row: &mut [f32]) {
         // Beyond this nothing passes, and the products would be slow subnormals.
         row.iter_mut().for_each(|x| *x = (*x * (self.linear + self.cubic * *x * *x)).max(-30.0));
         Sigmoid {}.map_mut(row);
@@ -42,45 +42,45 @@ impl Fused<2> for Gate {
     const NAME: &'static str = "gate";
     type Saved = ();
 
-    fn forward(&self, [gates, x]: [View<'_>; 2]) -> Output<()> {
+    fn forward(&self, [gates, x]: [View<'_>; 2]) -> Forward<()> {
         let values = map_rows(
             gates.values,
             x.width,
             #[inline(always)]
             |index, row| {
-                self.open(row);
-                for ((share, gate), x) in row.iter_mut().zip(gates.row(index)).zip(x.row(index)) {
-                    *share *= gate * x;
+                self.sigmoid_in_place(row);
+                for ((sigmoid, gate), x) in row.iter_mut().zip(gates.row(index)).zip(x.row(index)) {
+                    *sigmoid *= gate * x;
                 }
             },
         );
-        Output { values, width: x.width, saved: () }
+        Forward { values, width: x.width, saved: () }
     }
 
     fn backward(&self, [gates, x]: [View<'_>; 2], _: &(), gradient: &[f32]) -> [Vec<f32>; 2] {
         let Self { linear, cubic } = *self;
-        let mut of_x = map_rows(
+        let mut grad_x = map_rows(
             gates.values,
             x.width,
             #[inline(always)]
-            |_, row| self.open(row),
+            |_, row| self.sigmoid_in_place(row),
         );
-        let of_gates = map_rows(
+        let grad_gates = map_rows(
             gradient,
             x.width,
             #[inline(always)]
-            |index, slopes| {
+            |index, grads| {
                 let inputs = gates.row(index).iter().zip(x.row(index));
-                let shares = &of_x[index * x.width..];
-                for ((slope, share), (gate, x)) in slopes.iter_mut().zip(shares).zip(inputs) {
+                let sigmoids = &grad_x[index * x.width..];
+                for ((grad, sigmoid), (gate, x)) in grads.iter_mut().zip(sigmoids).zip(inputs) {
                     let steepness = gate * (linear + 3.0 * cubic * gate * gate);
-                    *slope *= x * share * (1.0 + (1.0 - share) * steepness);
+                    *grad *= x * sigmoid * (1.0 + (1.0 - sigmoid) * steepness);
                 }
             },
         );
-        for ((share, gate), slope) in of_x.iter_mut().zip(gates.values).zip(gradient) {
-            *share *= gate * slope;
+        for ((sigmoid, gate), grad) in grad_x.iter_mut().zip(gates.values).zip(gradient) {
+            *sigmoid *= gate * grad;
         }
-        [of_gates, of_x]
+        [grad_gates, grad_x]
     }
 }

@@ -6,11 +6,11 @@ use candle_core::{Result, Tensor};
 use rten_simd::SimdUnaryOp;
 use rten_vecmath::{Erf, Exp};
 
-use super::fused::{Fused, Node, Output, View, can_fuse};
+use super::fused::{Forward, Fused, Node, View, can_fuse};
 use super::rows::map_rows;
 
 /// The numbers whose terms are on the stack at once.
-const RUN: usize = 256;
+const BLOCK: usize = 256;
 
 /// Each number times the probability that a standard normal variable is below it.
 pub fn gelu(x: &Tensor) -> Result<Tensor> {
@@ -23,9 +23,9 @@ impl Fused<1> for Gelu {
     const NAME: &'static str = "gelu";
     type Saved = ();
 
-    fn forward(&self, [x]: [View<'_>; 1]) -> Output<()> {
+    fn forward(&self, [x]: [View<'_>; 1]) -> Forward<()> {
         let values = map_rows(x.values, x.width, |_, row| rten_vecmath::Gelu {}.map_mut(row));
-        Output { values, width: x.width, saved: () }
+        Forward { values, width: x.width, saved: () }
     }
 
     fn backward(&self, [x]: [View<'_>; 1], _: &(), gradient: &[f32]) -> [Vec<f32>; 1] {
@@ -33,21 +33,21 @@ impl Fused<1> for Gelu {
             gradient,
             x.width,
             #[inline(always)]
-            |index, slopes| {
-                let mut erfs = [0.0; RUN];
-                let mut bells = [0.0; RUN];
-                for (slopes, x) in slopes.chunks_mut(RUN).zip(x.row(index).chunks(RUN)) {
-                    for ((erf, bell), x) in erfs.iter_mut().zip(&mut bells).zip(x) {
+            |index, grads| {
+                let mut erfs = [0.0; BLOCK];
+                let mut densities = [0.0; BLOCK];
+                for (grads, x) in grads.chunks_mut(BLOCK).zip(x.row(index).chunks(BLOCK)) {
+                    for ((erf, density), x) in erfs.iter_mut().zip(&mut densities).zip(x) {
                         *erf = x * FRAC_1_SQRT_2;
                         // Below this the density is negligible, and would be a slow subnormal.
-                        *bell = (-0.5 * x * x).max(-30.0);
+                        *density = (-0.5 * x * x).max(-30.0);
                     }
                     Erf {}.map_mut(&mut erfs);
-                    Exp {}.map_mut(&mut bells);
-                    for ((slope, x), (erf, bell)) in
-                        slopes.iter_mut().zip(x).zip(erfs.iter().zip(&bells))
+                    Exp {}.map_mut(&mut densities);
+                    for ((grad, x), (erf, density)) in
+                        grads.iter_mut().zip(x).zip(erfs.iter().zip(&densities))
                     {
-                        *slope *= 0.5 * (1.0 + erf + x * bell * (FRAC_2_SQRT_PI * FRAC_1_SQRT_2));
+                        *grad *= 0.5 * (1.0 + erf + x * density * (FRAC_2_SQRT_PI * FRAC_1_SQRT_2));
                     }
                 }
             },

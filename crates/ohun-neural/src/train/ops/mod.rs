@@ -4,43 +4,43 @@
 //! candle's own fused ops, such as its layer norm, cut gradients without a word, and on a CPU a
 //! layer built from its small ops is several times slower to train.
 
-mod adapted;
 mod attention;
 mod attention_config;
-mod choice;
+mod bf16;
 mod crf;
+mod cross_entropy;
 mod dropout;
 mod dropout_mask;
 mod fused;
 mod gated;
 mod gelu;
-mod halves;
+mod kv_cache;
 mod linear;
+mod lora;
 mod lstm;
-mod memory;
+mod matmul;
 mod norm;
 mod packed;
-mod product;
+mod reference;
 mod rotary;
 mod rows;
-mod stock;
 #[cfg(test)]
 mod tests;
 mod weight_layout;
 
 pub use attention::attention;
-pub use attention_config::{Distances, Pattern, Sequences};
-pub use choice::{Choice, cross_entropy, dot, row_cross_entropy};
+pub use attention_config::{AttentionConfig, RelativeBias, Sequences};
 pub use crf::crf_loss;
+pub use cross_entropy::{Target, cross_entropy, dot, row_cross_entropy};
 pub use dropout::{dropout, residual};
-pub use dropout_mask::Mask;
+pub use dropout_mask::DropoutMask;
 pub use gated::Gate;
 pub use gelu::gelu;
+pub use kv_cache::{KvCache, cached_attention};
 pub use linear::linear;
 pub use lstm::lstm;
-pub use memory::{Memory, recall};
 pub use norm::{layer_norm, rms_norm};
-pub use packed::{Packed, Precision};
-pub use rotary::rotate;
+pub use packed::{PackedLinear, Precision};
+pub use rotary::apply_rotary;
 pub use rows::gather;
-pub use weight_layout::RowPer;
+pub use weight_layout::WeightLayout;

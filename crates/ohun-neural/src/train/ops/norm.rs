@@ -2,16 +2,16 @@
 
 use candle_core::{Result, Tensor};
 
-use super::fused::{Fused, Node, Output, View, can_fuse};
+use super::fused::{Forward, Fused, Node, View, can_fuse};
+use super::reference;
 use super::rows::{column_sums, map_rows, sum_rows};
-use super::stock;
 use crate::kernels::{dot, mean, moments, reduce};
 
 /// Gives each row a mean of 0 and a variance of 1, and then applies `gain` and `bias`, which have
 /// one row each. `epsilon` is added to the variance.
 pub fn layer_norm(x: &Tensor, gain: &Tensor, bias: &Tensor, epsilon: f32) -> Result<Tensor> {
     if !can_fuse(x) {
-        return stock::layer_norm(x, gain, bias, epsilon);
+        return reference::layer_norm(x, gain, bias, epsilon);
     }
     x.contiguous()?.apply_op3(gain, bias, Node::new(LayerNorm { epsilon }))
 }
@@ -25,7 +25,7 @@ impl Fused<3> for LayerNorm {
     const NAME: &'static str = "layer norm";
     type Saved = ();
 
-    fn forward(&self, [x, gain, bias]: [View<'_>; 3]) -> Output<()> {
+    fn forward(&self, [x, gain, bias]: [View<'_>; 3]) -> Forward<()> {
         let values = map_rows(
             x.values,
             x.width,
@@ -37,27 +37,27 @@ impl Fused<3> for LayerNorm {
                 }
             },
         );
-        Output { values, width: x.width, saved: () }
+        Forward { values, width: x.width, saved: () }
     }
 
     fn backward(&self, [x, gain, bias]: [View<'_>; 3], _: &(), gradient: &[f32]) -> [Vec<f32>; 3] {
-        let of_x = map_rows(
+        let grad_x = map_rows(
             gradient,
             x.width,
             #[inline(always)]
             |index, gradient| {
                 let row = x.row(index);
-                let (centre, scale) = moments(row, self.epsilon);
-                gradient.iter_mut().zip(gain.values).for_each(|(slope, gain)| *slope *= gain);
-                let along = reduce(gradient, row, |slope, x| slope * (x - centre));
+                let (row_mean, scale) = moments(row, self.epsilon);
+                gradient.iter_mut().zip(gain.values).for_each(|(grad, gain)| *grad *= gain);
+                let along = reduce(gradient, row, |grad, x| grad * (x - row_mean));
                 let shift = mean(gradient);
                 let stretch = along * scale * scale / x.width as f32;
-                for (slope, x) in gradient.iter_mut().zip(row) {
-                    *slope = scale * (*slope - shift - stretch * (x - centre));
+                for (grad, x) in gradient.iter_mut().zip(row) {
+                    *grad = scale * (*grad - shift - stretch * (x - row_mean));
                 }
             },
         );
-        let of_gain = || {
+        let grad_gain = || {
             sum_rows(
                 x.rows,
                 x.width,
@@ -65,21 +65,25 @@ impl Fused<3> for LayerNorm {
                 |index, sums| {
                     let row = x.row(index);
                     let gradient = &gradient[index * x.width..];
-                    let (centre, scale) = moments(row, self.epsilon);
-                    for ((sum, x), slope) in sums.iter_mut().zip(row).zip(gradient) {
-                        *sum += slope * (x - centre) * scale;
+                    let (row_mean, scale) = moments(row, self.epsilon);
+                    for ((sum, x), grad) in sums.iter_mut().zip(row).zip(gradient) {
+                        *sum += grad * (x - row_mean) * scale;
                     }
                 },
             )
         };
-        [of_x, gain.if_tracked(of_gain), bias.if_tracked(|| column_sums(gradient, x.width))]
+        [
+            grad_x,
+            gain.grad_if_required(grad_gain),
+            bias.grad_if_required(|| column_sums(gradient, x.width)),
+        ]
     }
 }
 
 /// Gives each row a mean square of 1, and then applies the one row of `gain`, which is frozen.
 pub fn rms_norm(x: &Tensor, gain: &Tensor, epsilon: f32) -> Result<Tensor> {
     if !can_fuse(x) {
-        return stock::rms_norm(x, &gain.detach(), epsilon);
+        return reference::rms_norm(x, &gain.detach(), epsilon);
     }
     x.contiguous()?.apply_op2(&gain.detach(), Node::new(RmsNorm { epsilon }))
 }
@@ -99,7 +103,7 @@ impl Fused<2> for RmsNorm {
     const NAME: &'static str = "RMS norm";
     type Saved = ();
 
-    fn forward(&self, [x, gain]: [View<'_>; 2]) -> Output<()> {
+    fn forward(&self, [x, gain]: [View<'_>; 2]) -> Forward<()> {
         let values = map_rows(
             x.values,
             x.width,
@@ -109,24 +113,24 @@ impl Fused<2> for RmsNorm {
                 row.iter_mut().zip(gain.values).for_each(|(x, gain)| *x = *x * scale * gain);
             },
         );
-        Output { values, width: x.width, saved: () }
+        Forward { values, width: x.width, saved: () }
     }
 
     fn backward(&self, [x, gain]: [View<'_>; 2], _: &(), gradient: &[f32]) -> [Vec<f32>; 2] {
-        let of_x = map_rows(
+        let grad_x = map_rows(
             gradient,
             x.width,
             #[inline(always)]
             |index, gradient| {
                 let row = x.row(index);
                 let scale = self.scale(x.row(index));
-                gradient.iter_mut().zip(gain.values).for_each(|(slope, gain)| *slope *= gain);
+                gradient.iter_mut().zip(gain.values).for_each(|(grad, gain)| *grad *= gain);
                 let stretch = dot(gradient, row) * scale * scale / x.width as f32;
-                for (slope, x) in gradient.iter_mut().zip(row) {
-                    *slope = scale * (*slope - stretch * x);
+                for (grad, x) in gradient.iter_mut().zip(row) {
+                    *grad = scale * (*grad - stretch * x);
                 }
             },
         );
-        [of_x, Vec::new()]
+        [grad_x, Vec::new()]
     }
 }

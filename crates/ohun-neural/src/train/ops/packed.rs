@@ -6,9 +6,9 @@ use candle_core::{Result, Tensor, bail};
 use rten_gemm::{GemmInputB, PackedBMatrix};
 use rten_tensor::{Layout, Matrix};
 
-use super::fused::{Fused, Node, Output, View};
-use super::halves::Halves;
-use super::product::{Gemm, affine, matrix};
+use super::bf16::Bf16Weights;
+use super::fused::{Forward, Fused, Node, View};
+use super::matmul::{Gemm, affine, matrix};
 use crate::int8::{Int8Linear, Quantized};
 use crate::kernels::add_scaled;
 use crate::train::tensor_data::{read, values};
@@ -26,7 +26,7 @@ pub enum Precision {
 
 /// A frozen linear layer on the CPU. A row's result does not depend on the rest of its batch.
 #[derive(Clone)]
-pub struct Packed(Arc<Layer>);
+pub struct PackedLinear(Arc<Layer>);
 
 struct Layer {
     forward: Kernel,
@@ -36,27 +36,28 @@ struct Layer {
 
 enum Kernel {
     Float(PackedBMatrix<f32>, Option<Vec<f32>>),
-    Half(Halves, Option<Vec<f32>>),
+    Half(Bf16Weights, Option<Vec<f32>>),
     Int8(Int8Linear),
 }
 
-impl Packed {
-    /// Packs weights that have a row for each output. If the layer `is_passable`, they are packed
+impl PackedLinear {
+    /// Packs weights that have a row for each output. If the layer `needs_backward`, they are packed
     /// both ways round, so that gradients can pass through to earlier layers.
     pub fn new(
         weights: &Tensor,
         bias: Option<&Tensor>,
         precision: Precision,
-        is_passable: bool,
+        needs_backward: bool,
     ) -> Result<Self> {
-        if is_passable && precision == Precision::Int8 {
+        if needs_backward && precision == Precision::Int8 {
             bail!("gradients cannot pass through a layer in int8");
         }
         let (outputs, inputs) = weights.dims2()?;
         let bias = bias.map(values).transpose()?;
         read(weights, |weights| {
             let weights = matrix(weights, inputs);
-            let backward = is_passable.then(|| Kernel::new(weights.transposed(), None, precision));
+            let backward =
+                needs_backward.then(|| Kernel::new(weights.transposed(), None, precision));
             let forward = Kernel::new(weights, bias, precision);
             Self(Arc::new(Layer { forward, backward, outputs }))
         })
@@ -72,8 +73,8 @@ impl Kernel {
     fn new(weights: Matrix<'_>, bias: Option<Vec<f32>>, precision: Precision) -> Self {
         match precision {
             Precision::Float => Self::Float(Gemm::new().prepack_b(weights.transposed()), bias),
-            Precision::Half => Self::Half(Halves::new(weights), bias),
-            Precision::Int8 => Self::Int8(Int8Linear::of_rows(
+            Precision::Half => Self::Half(Bf16Weights::new(weights), bias),
+            Precision::Int8 => Self::Int8(Int8Linear::from_rows(
                 weights.data().expect("only weights for passing back are transposed"),
                 bias.unwrap_or_else(|| vec![0.0; weights.size(0)]),
             )),
@@ -97,12 +98,16 @@ impl Kernel {
     }
 }
 
-impl Fused<1> for Packed {
+impl Fused<1> for PackedLinear {
     const NAME: &'static str = "packed linear";
     type Saved = ();
 
-    fn forward(&self, [x]: [View<'_>; 1]) -> Output<()> {
-        Output { values: self.0.forward.apply(x.values, x.width), width: self.0.outputs, saved: () }
+    fn forward(&self, [x]: [View<'_>; 1]) -> Forward<()> {
+        Forward {
+            values: self.0.forward.apply(x.values, x.width),
+            width: self.0.outputs,
+            saved: (),
+        }
     }
 
     fn backward(&self, _: [View<'_>; 1], _: &(), gradient: &[f32]) -> [Vec<f32>; 1] {

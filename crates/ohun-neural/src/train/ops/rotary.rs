@@ -2,16 +2,16 @@
 
 use candle_core::{Result, Tensor};
 
-use super::fused::{Fused, Node, Output, View, can_fuse};
+use super::fused::{Forward, Fused, Node, View, can_fuse};
+use super::reference;
 use super::rows::map_rows;
-use super::stock;
 
 /// Turns each of the `heads` of each row by that row's angles, given as their cosines and sines.
 ///
 /// With n angles, number i of a head is paired with number n + i. Any beyond 2n stay as they are.
-pub fn rotate(x: &Tensor, [cosines, sines]: &[Tensor; 2], heads: usize) -> Result<Tensor> {
+pub fn apply_rotary(x: &Tensor, [cosines, sines]: &[Tensor; 2], heads: usize) -> Result<Tensor> {
     if !can_fuse(x) {
-        return stock::rotate(x, [cosines, sines], heads);
+        return reference::apply_rotary(x, [cosines, sines], heads);
     }
     x.contiguous()?.apply_op3(cosines, sines, Node::new(Rotation { heads }))
 }
@@ -43,9 +43,9 @@ impl Fused<3> for Rotation {
     const NAME: &'static str = "rotation";
     type Saved = ();
 
-    fn forward(&self, inputs: [View<'_>; 3]) -> Output<()> {
+    fn forward(&self, inputs: [View<'_>; 3]) -> Forward<()> {
         let values = self.turn(inputs[0].values, inputs, 1.0);
-        Output { values, width: inputs[0].width, saved: () }
+        Forward { values, width: inputs[0].width, saved: () }
     }
 
     fn backward(&self, inputs: [View<'_>; 3], _: &(), gradient: &[f32]) -> [Vec<f32>; 3] {

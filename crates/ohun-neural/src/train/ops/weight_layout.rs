@@ -1,8 +1,8 @@
 /// What each row of a layer's weights belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RowPer {
+pub enum WeightLayout {
     /// The matrix is `inputs × outputs`.
-    Input,
+    InOut,
     /// The matrix is `outputs × inputs`, as PyTorch stores it.
-    Output,
+    OutIn,
 }

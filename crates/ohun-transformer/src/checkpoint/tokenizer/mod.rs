@@ -1,8 +1,8 @@
 //! Cuts words into a checkpoint's sub-words.
 
-mod byte_pairs;
+mod bpe;
 mod sentencepiece;
-mod word_pieces;
+mod wordpiece;
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -14,7 +14,7 @@ use tokenizers::{AddedToken, NormalizerWrapper, PreTokenizerWrapper};
 
 pub(crate) use sentencepiece::read_t5_pieces;
 
-use super::source::{Files, read_text};
+use super::source::{ModelFiles, read_text};
 use crate::error::{Error, Result};
 use crate::output::write_json;
 
@@ -44,21 +44,21 @@ impl Tokenizer {
         merges.txt, or sentencepiece.bpe.model of the model that it was made from";
 
     /// The tokenizer that `files` hold, in the first form that they have.
-    pub fn open(files: &Files) -> Result<Option<Self>> {
+    pub fn open(files: &ModelFiles) -> Result<Option<Self>> {
         let inner = if let Some(path) = files.find(FILE)? {
             let json = read_text(&path)?;
             load_tokenizer(&path, || json.parse())?
         } else if let Some(path) = files.find("vocab.txt")? {
             let settings = files.json(SETTINGS)?.unwrap_or_default();
             let vocabulary = read_text(&path)?;
-            load_tokenizer(&path, || word_pieces::read(&vocabulary, settings))?
+            load_tokenizer(&path, || wordpiece::read(&vocabulary, settings))?
         } else if let Some(path) = files.find("sentencepiece.bpe.model")? {
             load_tokenizer(&path, || sentencepiece::read(&path))?
         } else if let Some(path) = files.find("merges.txt")?
             && let Some(vocabulary) = files.json("vocab.json")?
         {
             let merges = read_text(&path)?;
-            load_tokenizer(&path, || byte_pairs::read(vocabulary, &merges))?
+            load_tokenizer(&path, || bpe::read(vocabulary, &merges))?
         } else {
             return Ok(None);
         };
@@ -67,8 +67,8 @@ impl Tokenizer {
 
     /// Learns a byte-level BPE with at most `entries`.
     pub fn learn(lines: &[String], entries: usize) -> Result<Self> {
-        let learnt = byte_pairs::learn(lines, entries).and_then(Self::new);
-        learnt.map_err(|fault| {
+        let trained = bpe::learn(lines, entries).and_then(Self::new);
+        trained.map_err(|fault| {
             ohun::Error::Corpus(format!("no tokenizer was learnt: {fault}")).into()
         })
     }
@@ -101,7 +101,7 @@ impl Tokenizer {
     }
 
     /// The sub-words of `text`. There is at least one, so that every word has a place for its tag.
-    pub fn cut(&self, text: &str) -> Vec<u32> {
+    pub fn encode(&self, text: &str) -> Vec<u32> {
         match self.inner.encode_fast(text, false) {
             Ok(encoding) if !encoding.is_empty() => encoding.get_ids().to_vec(),
             _ => vec![self.special[UNK]],
@@ -109,7 +109,7 @@ impl Tokenizer {
     }
 
     /// `ids` between the tokens that open and close a sequence.
-    pub fn framed(&self, ids: impl IntoIterator<Item = u32>) -> Vec<u32> {
+    pub fn with_special_tokens(&self, ids: impl IntoIterator<Item = u32>) -> Vec<u32> {
         [self.special[CLS]].into_iter().chain(ids).chain([self.special[SEP]]).collect()
     }
 
@@ -141,7 +141,7 @@ impl Tokenizer {
         let mut settings = json!({
             "tokenizer_class": "PreTrainedTokenizerFast",
             "model_input_names": ["input_ids", "attention_mask"],
-            "model_max_length": self.framed([]).len() + capacity,
+            "model_max_length": self.with_special_tokens([]).len() + capacity,
             "add_prefix_space": true,
         });
         for (role, token) in ROLES.iter().zip(self.spellings) {

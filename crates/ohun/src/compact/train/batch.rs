@@ -1,19 +1,19 @@
 //! Turns examples into the network's inputs, and those into a loss.
 
 use fastrand::Rng;
-use ohun_neural::train::ops::{Choice, cross_entropy};
+use ohun_neural::train::ops::{Target, cross_entropy};
 use ohun_neural::train::{Graph, Tensor, TensorError};
-use ohun_neural::{Backend, Jagged, Steps};
+use ohun_neural::{Backend, Jagged, PackedSequence};
 use ohun_text::Form;
 
-use super::example::{Example, Lesson};
+use super::example::{Example, Label};
 use crate::compact::features::{Features, IDENTITY_FEATURES};
-use crate::compact::network::{Network, Options};
+use crate::compact::letter_inputs::LetterInputs;
+use crate::compact::network::{RestorerNetwork, ScoredPairs};
 use crate::compact::prior;
-use crate::compact::spelt::Spelt;
 use crate::engine::Item;
 use crate::lexicon::Lexicon;
-use crate::train::drop_some;
+use crate::train::feature_dropout;
 
 /// The share of words that are masked altogether, and must be picked out from the batch's other
 /// masked words. Every word of the text then teaches something, and not only the ambiguous ones.
@@ -35,19 +35,19 @@ pub(super) struct Batch {
     tokens: Jagged<u32>,
     /// The tokens that are words, and whether each is foreign.
     words: Vec<u32>,
-    languages: Vec<Choice>,
-    spelling_options: Options,
+    languages: Vec<Target>,
+    spelling_options: ScoredPairs,
     priors: Vec<f32>,
-    spellings: Vec<Choice>,
+    spellings: Vec<Target>,
     /// The masked tokens, each with its spelling's bag in `masked_bags`.
     masked: Vec<[u32; 2]>,
     masked_bags: Jagged<u32>,
     /// The words that are spelt out, and for each of their letters, its row of their contexts.
-    spelt: Spelt,
+    letter_inputs: LetterInputs,
     letter_words: Vec<u32>,
     letters: Jagged<u32>,
-    form_options: Options,
-    forms: Vec<Choice>,
+    form_options: ScoredPairs,
+    forms: Vec<Target>,
 }
 
 /// Fills a [`Batch`].
@@ -57,7 +57,7 @@ pub(super) struct Batcher<'a> {
     pub seen: &'a Lexicon,
     pub lexicon: &'a Lexicon,
     pub lexicon_floor: f32,
-    pub teaches_language: bool,
+    pub trains_language_head: bool,
     pub batch: Batch,
 }
 
@@ -67,15 +67,14 @@ impl Batcher<'_> {
         let orthography = self.features.orthography;
         let masked = if self.features.sizes.speller == 0 { MASKED } else { MASKED_WITH_SPELLER };
         self.batch.lengths.push(example.typed.len());
-        for (token, (item, &lesson)) in
-            example.typed.items().iter().zip(&example.lessons).enumerate()
+        for (token, (item, &label)) in example.typed.items().iter().zip(&example.labels).enumerate()
         {
             let row = self.batch.tokens.len() as u32;
             let typed = example.typed.letters(token);
             let entries: Vec<_> = self.lexicon.completions(orthography, item.key, typed).collect();
             let count: f32 =
                 seen.completions(orthography, item.key, typed).map(|entry| seen.count(entry)).sum();
-            if let Lesson::Spelling(gold @ [_, ..]) = lesson {
+            if let Label::Spelling(gold @ [_, ..]) = label {
                 let is_masked = rng.f32() < masked;
                 if is_masked {
                     self.add_masked(row, gold);
@@ -85,19 +84,19 @@ impl Batcher<'_> {
             }
             // A word that was seen once hides its identity half of the time, so that the network
             // learns what to make of words that it has not seen.
-            let hides = !typed.is_empty() && rng.f32() * (1.0 + count.max(1.0)) < 1.0;
-            self.add_token(item, typed, hides, rng);
+            let hides_identity = !typed.is_empty() && rng.f32() * (1.0 + count.max(1.0)) < 1.0;
+            self.add_token(item, typed, hides_identity, rng);
             if typed.is_empty() {
                 continue;
             }
 
             let options = 2 * self.batch.words.len()..2 * self.batch.words.len() + 2;
-            let answer = usize::from(matches!(lesson, Lesson::Foreign));
+            let answer = usize::from(matches!(label, Label::Foreign));
             self.batch.words.push(row);
-            if self.teaches_language {
-                self.batch.languages.push(Choice { options, answer });
+            if self.trains_language_head {
+                self.batch.languages.push(Target { logits: options, class: answer });
             }
-            if let Lesson::Spelling(gold) = lesson {
+            if let Label::Spelling(gold) = label {
                 self.add_spellings(row, typed, gold, &entries);
                 if rng.f32() * count <= RARE.max(self.lexicon_floor) {
                     self.add_letters(row, typed, gold, rng);
@@ -106,11 +105,11 @@ impl Batcher<'_> {
         }
     }
 
-    fn add_token(&mut self, item: &Item, typed: &[Form], hides: bool, rng: &mut Rng) {
+    fn add_token(&mut self, item: &Item, typed: &[Form], hides_identity: bool, rng: &mut Rng) {
         let mut rows = Vec::new();
         self.features.token(item, typed, &mut rows);
-        let shown = &rows[if hides { IDENTITY_FEATURES } else { 0 }..];
-        self.batch.tokens.push(drop_some(shown, TOKEN_DROPOUT, rng));
+        let shown = &rows[if hides_identity { IDENTITY_FEATURES } else { 0 }..];
+        self.batch.tokens.push(feature_dropout(shown, TOKEN_DROPOUT, rng));
     }
 
     fn add_masked(&mut self, row: u32, gold: &[Form]) {
@@ -130,7 +129,7 @@ impl Batcher<'_> {
         let Some(answer) = entries.iter().position(is_gold).filter(|_| entries.len() > 1) else {
             return;
         };
-        let Options { bags, pairs } = &mut self.batch.spelling_options;
+        let ScoredPairs { bags, pairs } = &mut self.batch.spelling_options;
         let options = pairs.len()..pairs.len() + entries.len();
         for &entry in entries {
             pairs.push([row, bags.len() as u32]);
@@ -139,13 +138,13 @@ impl Batcher<'_> {
             });
             self.batch.priors.push(prior(self.lexicon.count(entry)));
         }
-        self.batch.spellings.push(Choice { options, answer });
+        self.batch.spellings.push(Target { logits: options, class: answer });
     }
 
     fn add_letters(&mut self, row: u32, typed: &[Form], gold: &[Form], rng: &mut Rng) {
         let batch = &mut self.batch;
         let mut rows = Vec::new();
-        let contexts = batch.spelt.add(self.features, row, typed);
+        let contexts = batch.letter_inputs.add(self.features, row, typed);
         for (at, &letter) in typed.iter().enumerate() {
             let forms: Vec<Form> = self.features.orthography.completions(letter).collect();
             let Some(answer) =
@@ -153,7 +152,7 @@ impl Batcher<'_> {
             else {
                 continue;
             };
-            let Options { bags, pairs } = &mut batch.form_options;
+            let ScoredPairs { bags, pairs } = &mut batch.form_options;
             let options = pairs.len()..pairs.len() + forms.len();
             for form in forms {
                 pairs.push([batch.letters.len() as u32, bags.len() as u32]);
@@ -161,9 +160,9 @@ impl Batcher<'_> {
             }
             rows.clear();
             self.features.letter(&gold[..at], typed, &mut rows);
-            batch.letters.push(drop_some(&rows, LETTER_DROPOUT, rng));
+            batch.letters.push(feature_dropout(&rows, LETTER_DROPOUT, rng));
             batch.letter_words.push(contexts.of_letter(at));
-            batch.forms.push(Choice { options, answer });
+            batch.forms.push(Target { logits: options, class: answer });
         }
     }
 }
@@ -172,7 +171,7 @@ impl Batch {
     /// `weight` times the sum of all the losses, if the batch holds a word.
     pub fn loss(
         self,
-        network: &Network,
+        network: &RestorerNetwork,
         graph: &Graph<'_>,
         weight: f64,
     ) -> Result<Option<Tensor>, TensorError> {
@@ -180,7 +179,8 @@ impl Batch {
             return Ok(None);
         }
         let each: Vec<u32> = (0..self.tokens.len() as u32).collect();
-        let context = network.context(graph, &self.tokens, &each, &Steps::new(self.lengths))?;
+        let context =
+            network.context(graph, &self.tokens, &each, &PackedSequence::new(self.lengths))?;
         let queries = network.word_queries(graph, &context)?;
         let scores = network.language_scores(graph, &queries, &self.words)?;
         let mut loss = cross_entropy(&scores, self.languages)?;
@@ -197,17 +197,17 @@ impl Batch {
                 .masked
                 .iter()
                 .flat_map(|&[row, _]| (0..count as u32).map(move |bag| [row, bag]));
-            let choices = self.masked.iter().zip(0..).map(|(&[_, bag], n)| Choice {
-                options: n * count..(n + 1) * count,
-                answer: bag as usize,
+            let choices = self.masked.iter().zip(0..).map(|(&[_, bag], n)| Target {
+                logits: n * count..(n + 1) * count,
+                class: bag as usize,
             });
-            let options = Options { pairs: pairs.collect(), bags: self.masked_bags };
+            let options = ScoredPairs { pairs: pairs.collect(), bags: self.masked_bags };
             let scores = network.spelling_scores(graph, &queries, &options)?;
             loss =
                 graph.add(loss, &(cross_entropy(&scores, choices.collect())? * MASKED_WEIGHT)?)?;
         }
         if !self.forms.is_empty() {
-            let contexts = network.letter_contexts(graph, &context, &self.spelt)?;
+            let contexts = network.letter_contexts(graph, &context, &self.letter_inputs)?;
             let scores = network.form_scores(
                 graph,
                 &contexts,

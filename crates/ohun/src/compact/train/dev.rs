@@ -5,32 +5,32 @@ use ohun_text::Orthography;
 use rayon::prelude::*;
 
 use super::example::Example;
-use crate::compact::{Compact, Config};
+use crate::compact::{Compact, CompactConfig};
 use crate::engine::{Engine, Passage};
 
 /// The powers that are tried for the network's probabilities and for the trigram's.
 const NETWORK_WEIGHTS: [f32; 3] = [0.45, 0.6, 0.8];
 const TRIGRAM_WEIGHTS: [f32; 4] = [0.15, 0.3, 0.45, 0.6];
 /// Added to the right spelling's probability, so that slips in the dev text do not rule the loss.
-const SLIP: f32 = 0.02;
+const SMOOTHING: f32 = 0.02;
 
 /// The passages that an engine is given at once.
 const BATCH: usize = 64;
 
 /// Marked passages, to be restored from bare.
-pub(super) struct Dev<'a> {
+pub(super) struct DevSet<'a> {
     pub orthography: &'a Orthography,
     pub passages: Vec<&'a Passage>,
 }
 
 /// Means over the dev words.
-pub(super) struct Measures {
+pub(super) struct DevMetrics {
     pub accuracy: f64,
     pub loss: f64,
 }
 
-impl Dev<'_> {
-    pub fn measure(&self, config: Config, archive: &Archive) -> Result<Measures, Error> {
+impl DevSet<'_> {
+    pub fn measure(&self, config: CompactConfig, archive: &Archive) -> Result<DevMetrics, Error> {
         let engine = Compact::load(config, self.orthography.clone(), archive)?;
         let words: Vec<_> = self
             .passages
@@ -38,20 +38,24 @@ impl Dev<'_> {
             .flat_map_iter(|gold| self.judge(&engine, gold))
             .collect();
         let count = words.len().max(1) as f64;
-        Ok(Measures {
+        Ok(DevMetrics {
             accuracy: words.iter().filter(|&&(is_right, _)| is_right).count() as f64 / count,
-            loss: words.iter().map(|&(_, weight)| -f64::from(weight + SLIP).ln()).sum::<f64>()
+            loss: words.iter().map(|&(_, weight)| -f64::from(weight + SMOOTHING).ln()).sum::<f64>()
                 / count,
         })
     }
 
     /// `config` with the weights under which the dev text is likeliest. Fitting the loss, rather
     /// than accuracy, also makes the confidences honest.
-    pub fn fit_blend(&self, config: Config, archive: &Archive) -> Result<Config, Error> {
+    pub fn fit_blend(
+        &self,
+        config: CompactConfig,
+        archive: &Archive,
+    ) -> Result<CompactConfig, Error> {
         let mut best = (f64::INFINITY, config);
         for network_weight in NETWORK_WEIGHTS {
             for trigram_weight in TRIGRAM_WEIGHTS {
-                let config = Config { network_weight, trigram_weight, ..config };
+                let config = CompactConfig { network_weight, trigram_weight, ..config };
                 let loss = self.measure(config, archive)?.loss;
                 if loss < best.0 {
                     best = (loss, config);
@@ -78,8 +82,8 @@ impl Dev<'_> {
 }
 
 /// Marked passages with the spellings that `engine` gives them from bare.
-pub(super) fn guess(engine: &dyn Engine, gold: &[&Passage]) -> Vec<Passage> {
-    let guess = |gold: &[&Passage]| {
+pub(super) fn restore_from_bare(engine: &dyn Engine, gold: &[&Passage]) -> Vec<Passage> {
+    let restore_from_bare = |gold: &[&Passage]| {
         let mut passages = bare(engine.orthography(), gold);
         let weighed = engine.weigh(&passages);
         for (passage, candidates) in passages.iter_mut().zip(weighed) {
@@ -92,7 +96,7 @@ pub(super) fn guess(engine: &dyn Engine, gold: &[&Passage]) -> Vec<Passage> {
         }
         passages
     };
-    gold.par_chunks(BATCH).flat_map_iter(guess).collect()
+    gold.par_chunks(BATCH).flat_map_iter(restore_from_bare).collect()
 }
 
 fn bare(orthography: &Orthography, gold: &[&Passage]) -> Vec<Passage> {

@@ -14,7 +14,7 @@ const LOWER_CASE: f32 = 0.1;
 
 /// What a token of an example teaches.
 #[derive(Clone, Copy)]
-pub(super) enum Lesson<'a> {
+pub(super) enum Label<'a> {
     /// It has lost marks, or had none to lose, and this is its spelling.
     Spelling(&'a [Form]),
     /// It has kept its marks, and is only evidence for its neighbours. Were it asked about, the
@@ -27,7 +27,7 @@ pub(super) enum Lesson<'a> {
 
 /// What a writer leaves out.
 #[derive(Clone, Copy)]
-enum Habit {
+enum TypingStyle {
     Omits(Marks),
     /// The tones are left out, and so is every mark of the letters whose bits are set here: some
     /// keyboards have `ẹ` and `ọ` but no `ṣ`.
@@ -40,7 +40,7 @@ enum Habit {
 #[derive(Default)]
 pub(super) struct Example<'a> {
     pub typed: Passage,
-    pub lessons: Vec<Lesson<'a>>,
+    pub labels: Vec<Label<'a>>,
 }
 
 impl<'a> Example<'a> {
@@ -53,7 +53,7 @@ impl<'a> Example<'a> {
                 letters.iter().map(|&form| {
                     orthography.without(form, Marks::ALL.without(orthography.shapes()))
                 }),
-                Lesson::Spelling(letters),
+                Label::Spelling(letters),
             );
         }
         example
@@ -66,22 +66,22 @@ impl<'a> Example<'a> {
         foreign: &[&Passage],
         rng: &mut Rng,
     ) -> Self {
-        let habit = match rng.u32(..100) {
+        let style = match rng.u32(..100) {
             // Where the vowels are marks, writers add a few to settle a doubt, and seldom all.
             turn @ 0..15 if orthography.has_vowel_marks() => {
                 if turn < 8 {
-                    Habit::Careless(0.5 + 0.5 * rng.f32())
+                    TypingStyle::Careless(0.5 + 0.5 * rng.f32())
                 } else {
-                    Habit::Omits(Marks::ALL)
+                    TypingStyle::Omits(Marks::ALL)
                 }
             }
-            0..9 => Habit::Omits(orthography.tones()),
-            9..13 => Habit::Lacks(rng.u64(..)),
-            13..15 => Habit::Omits(Marks::ALL.without(orthography.tones())),
-            15..20 => Habit::Careless(0.1 + 0.8 * rng.f32()),
+            0..9 => TypingStyle::Omits(orthography.tones()),
+            9..13 => TypingStyle::Lacks(rng.u64(..)),
+            13..15 => TypingStyle::Omits(Marks::ALL.without(orthography.tones())),
+            15..20 => TypingStyle::Careless(0.1 + 0.8 * rng.f32()),
             // Letters of another shape are on some keyboards that have no marks.
-            20..60 => Habit::Omits(Marks::ALL.without(orthography.shapes())),
-            _ => Habit::Omits(Marks::ALL),
+            20..60 => TypingStyle::Omits(Marks::ALL.without(orthography.shapes())),
+            _ => TypingStyle::Omits(Marks::ALL),
         };
         let part_marked =
             if orthography.has_vowel_marks() { PART_MARKED / 3.0 } else { PART_MARKED };
@@ -100,11 +100,11 @@ impl<'a> Example<'a> {
             let Some(&item) = gold.items().get(token) else { break };
             let letters = gold.letters(token);
             if rng.f32() < finished {
-                example.push(item, letters.iter().copied(), Lesson::Finished);
+                example.push(item, letters.iter().copied(), Label::Finished);
             } else {
-                let typed = letters.iter().map(|&form| habit.type_letter(orthography, form, rng));
-                let lesson = if item.pinned { Lesson::Finished } else { Lesson::Spelling(letters) };
-                example.push(item, typed, lesson);
+                let typed = letters.iter().map(|&form| style.type_letter(orthography, form, rng));
+                let label = if item.pinned { Label::Finished } else { Label::Spelling(letters) };
+                example.push(item, typed, label);
             }
         }
         example.forget_case(rng)
@@ -138,14 +138,14 @@ impl<'a> Example<'a> {
         let omitted = if rng.bool() { Marks::ALL } else { Marks::NONE };
         for token in tokens {
             let typed = line.letters(token).iter().map(|&form| orthography.without(form, omitted));
-            self.push(line.items()[token], typed, Lesson::Foreign);
+            self.push(line.items()[token], typed, Label::Foreign);
         }
     }
 
-    fn push(&mut self, item: Item, typed: impl Iterator<Item = Form>, lesson: Lesson<'a>) {
+    fn push(&mut self, item: Item, typed: impl Iterator<Item = Form>, label: Label<'a>) {
         self.typed.items.push(item);
         self.typed.letters.push(typed);
-        self.lessons.push(lesson);
+        self.labels.push(label);
     }
 
     fn forget_case(mut self, rng: &mut Rng) -> Self {
@@ -156,7 +156,7 @@ impl<'a> Example<'a> {
     }
 }
 
-impl Habit {
+impl TypingStyle {
     fn type_letter(self, orthography: &Orthography, form: Form, rng: &mut Rng) -> Form {
         let omitted = match self {
             Self::Omits(marks) => marks,

@@ -3,17 +3,17 @@
 mod batch;
 mod dev;
 mod example;
-mod task;
+mod objective;
 
-use ohun_neural::train::{Checkpoints, Device, Event, Schedule, TensorError, Weights};
+use ohun_neural::train::{Checkpoints, Device, Event, Hyperparameters, TensorError, Weights};
 use serde::{Deserialize, Serialize};
 
 use super::Sizes;
 
 use crate::error::Error;
 use crate::model::{Model, RESTORE, RestorerConfig};
-use crate::train::{Corpus, check_schedule, fit};
-use task::Restoration;
+use crate::train::{Corpus, check_hyperparameters, fit};
+use objective::RestorerObjective;
 
 /// The passes over the text that a model is adapted to.
 const ADAPTING_EPOCHS: usize = 4;
@@ -57,8 +57,8 @@ impl Default for CompactSettings {
 impl CompactSettings {
     /// The epochs of a run on this many tokens, which may adapt a model.
     pub fn epochs_for(&self, tokens: f32, is_adapting: bool) -> usize {
-        let steps = tokens / (task::SHARDS_PER_STEP * task::SHARD_TOKENS) as f32;
-        let enough = ((task::FEWEST_STEPS as f32 / steps) as usize).clamp(8, 100);
+        let steps = tokens / (objective::SHARDS_PER_STEP * objective::SHARD_TOKENS) as f32;
+        let enough = ((objective::MIN_STEPS as f32 / steps) as usize).clamp(8, 100);
         self.epochs.unwrap_or(if is_adapting { ADAPTING_EPOCHS } else { enough })
     }
 
@@ -73,7 +73,7 @@ impl CompactSettings {
             let limits = "widths must be even and at most 2048, layers from 1 to 8, clitics at most 8, and rows from 1 to 4194304";
             return Err(Error::Setting(limits.to_owned()));
         }
-        check_schedule(self.epochs, self.learning_rate, self.dropout)
+        check_hyperparameters(self.epochs, self.learning_rate, self.dropout)
     }
 }
 
@@ -85,14 +85,15 @@ pub fn train_compact(
     corpus: &Corpus,
     settings: CompactSettings,
     checkpoints: Option<&Checkpoints>,
-    report: &mut dyn FnMut(Event),
+    on_progress: &mut dyn FnMut(Event),
 ) -> Result<Model, Error> {
     settings.check()?;
-    let task = Restoration::new(corpus, settings, None)?;
-    let schedule = schedule(settings, settings.epochs_for(task.tokens(), false));
-    let weights = Weights::random(&task.network.blueprint, settings.seed)?.on(settings.device)?;
-    let archive = task.archive(&fit(&task, weights, schedule, checkpoints, report)?)?;
-    let mut config = task.config;
+    let objective = RestorerObjective::new(corpus, settings, None)?;
+    let hyperparameters = hyperparameters(settings, settings.epochs_for(objective.tokens(), false));
+    let weights = Weights::random(&objective.network.spec, settings.seed)?.on(settings.device)?;
+    let archive =
+        objective.archive(&fit(&objective, weights, hyperparameters, checkpoints, on_progress)?)?;
+    let mut config = objective.config;
 
     let Sizes { layers, hidden, speller, .. } = settings.sizes;
     let mut engine = format!("compact network ({layers} × {hidden} BiLSTM)");
@@ -100,7 +101,7 @@ pub fn train_compact(
         engine += &format!(" with a speller (2 × {speller})");
     }
     if config.trigram_weight > 0.0 {
-        config = task.dev.fit_blend(config, &archive).map_err(TensorError::wrap)?;
+        config = objective.dev.fit_blend(config, &archive).map_err(TensorError::wrap)?;
         engine += " with a word trigram";
     }
     Ok(corpus.model(engine, &RestorerConfig::Compact(config), archive))
@@ -116,7 +117,7 @@ pub fn adapt_compact(
     corpus: &Corpus,
     settings: CompactSettings,
     checkpoints: Option<&Checkpoints>,
-    report: &mut dyn FnMut(Event),
+    on_progress: &mut dyn FnMut(Event),
 ) -> Result<Model, Error> {
     settings.check()?;
     let refuse = |why: &str| Error::Setting(format!("the model cannot be adapted: {why}"));
@@ -124,28 +125,29 @@ pub fn adapt_compact(
     if base.orthography().written_part() != corpus.orthography().written_part() {
         return Err(refuse("the text has another orthography"));
     }
-    let task = Restoration::new(corpus, settings, Some((base, config)))?;
-    let schedule = Schedule {
-        table_rate: 0.02,
-        table_floor: 1e-8,
+    let objective = RestorerObjective::new(corpus, settings, Some((base, config)))?;
+    let hyperparameters = Hyperparameters {
+        embedding_learning_rate: 0.02,
+        embedding_epsilon: 1e-8,
         weight_decay: 0.0,
-        ..schedule(settings, settings.epochs_for(task.tokens(), true))
+        ..hyperparameters(settings, settings.epochs_for(objective.tokens(), true))
     };
-    let weights = Weights::stored(&task.network.blueprint, base.archive())?.on(settings.device)?;
+    let weights = Weights::stored(&objective.network.spec, base.archive())?.on(settings.device)?;
 
     let mut model = base.clone();
-    *model.archive_mut() = task.archive(&fit(&task, weights, schedule, checkpoints, report)?)?;
+    *model.archive_mut() =
+        objective.archive(&fit(&objective, weights, hyperparameters, checkpoints, on_progress)?)?;
     let engine = base.card().tasks[RESTORE].trim_end_matches(", adapted").to_owned() + ", adapted";
     model.add_task(RESTORE, engine, corpus.credits(), &RestorerConfig::Compact(config));
     Ok(model)
 }
 
-fn schedule(settings: CompactSettings, epochs: usize) -> Schedule {
-    Schedule {
+fn hyperparameters(settings: CompactSettings, epochs: usize) -> Hyperparameters {
+    Hyperparameters {
         epochs,
-        shards_per_step: task::SHARDS_PER_STEP,
+        shards_per_step: objective::SHARDS_PER_STEP,
         learning_rate: settings.learning_rate,
         seed: settings.seed,
-        ..Schedule::default()
+        ..Hyperparameters::default()
     }
 }

@@ -1,20 +1,20 @@
 //! Trains the compact tagger.
 
-mod task;
+mod objective;
 mod windows;
 
-use ohun_neural::train::{Checkpoints, Device, Event, Schedule, Weights};
+use ohun_neural::train::{Checkpoints, Device, Event, Hyperparameters, Weights};
 use ohun_text::Task;
 use serde::{Deserialize, Serialize};
 
-use super::Config;
+use super::CompactTaggerConfig;
 use super::hints::Hints;
 use crate::compact::Sizes;
 use crate::error::Error;
 use crate::model::{Model, TaggerConfig};
-use crate::tag::Cutting;
-use crate::train::{TaggedCorpus, check_schedule, fit};
-use task::Tagging;
+use crate::tag::Segmenter;
+use crate::train::{TaggedCorpus, check_hyperparameters, fit};
+use objective::TaggerObjective;
 use windows::split_long;
 
 /// How to train a tagger.
@@ -57,7 +57,7 @@ impl TaggerSettings {
 
     /// Refuses settings that are out of range.
     pub fn check(&self) -> Result<(), Error> {
-        check_schedule(self.epochs, self.learning_rate, self.dropout)
+        check_hyperparameters(self.epochs, self.learning_rate, self.dropout)
     }
 }
 
@@ -72,7 +72,7 @@ pub fn train_tagger(
     base: Option<&Model>,
     settings: TaggerSettings,
     checkpoints: Option<&Checkpoints>,
-    report: &mut dyn FnMut(Event),
+    on_progress: &mut dyn FnMut(Event),
 ) -> Result<Model, Error> {
     settings.check()?;
     let mut model = base.cloned().unwrap_or_else(|| Model::empty(corpus.orthography().clone()));
@@ -82,9 +82,9 @@ pub fn train_tagger(
     let hints =
         Hints::store(corpus.names(), corpus.text(), model.archive_mut()).or_else(|| model.hints());
     let tokens: usize = training.iter().map(|sentence| sentence.tokens.len()).sum();
-    let config = Config {
+    let config = CompactTaggerConfig {
         labels: corpus.labels(task)?,
-        cutting: Cutting::learn(training.iter().map(|sentence| &sentence.tokens[..])),
+        segmenter: Segmenter::learn(training.iter().map(|sentence| &sentence.tokens[..])),
         // A network that starts from nothing is kept small, so that it trains in seconds.
         sizes: pretrained.unwrap_or(Sizes { hidden: 96, layers: 1, ..Sizes::default() }),
         is_pretrained: pretrained.is_some(),
@@ -97,17 +97,17 @@ pub fn train_tagger(
 
     let training = split_long(task, &training);
     let dev = split_long(task, &dev);
-    let tagging = Tagging::new(task, &model, &config, settings, &training, &dev)?;
-    let schedule = Schedule {
+    let objective = TaggerObjective::new(task, &model, &config, settings, &training, &dev)?;
+    let hyperparameters = Hyperparameters {
         epochs: settings.epochs_for(tokens),
-        shards_per_step: task::SHARDS_PER_STEP,
+        shards_per_step: objective::SHARDS_PER_STEP,
         learning_rate: settings.learning_rate,
-        table_rate: 0.3,
-        table_floor: 1e-5,
+        embedding_learning_rate: 0.3,
+        embedding_epsilon: 1e-5,
         seed: settings.seed,
-        ..Schedule::default()
+        ..Hyperparameters::default()
     };
-    let mut weights = Weights::random(&tagging.network.blueprint, settings.seed)?;
+    let mut weights = Weights::random(&objective.network.spec, settings.seed)?;
     if config.is_pretrained {
         let prefix = format!("{task}.");
         weights.copy_from(model.archive(), |name| {
@@ -115,7 +115,8 @@ pub fn train_tagger(
         })?;
     }
     let weights = weights.on(settings.device)?;
-    let archive = tagging.archive(&fit(&tagging, weights, schedule, checkpoints, report)?)?;
+    let archive =
+        objective.archive(&fit(&objective, weights, hyperparameters, checkpoints, on_progress)?)?;
 
     *model.archive_mut() = archive;
     let start =

@@ -1,22 +1,22 @@
 //! Restoration as a task for the training loop.
 
 use fastrand::Rng;
-use ohun_neural::train::{Graph, RunId, Task, Tensor, TensorError, Weights, shards};
+use ohun_neural::train::{Graph, Objective, RunId, Tensor, TensorError, Weights, shards};
 use ohun_store::Archive;
 use ohun_text::Orthography;
 
 use super::CompactSettings;
 use super::batch::{Batch, Batcher};
-use super::dev::{Dev, guess};
+use super::dev::{DevSet, restore_from_bare};
 use super::example::Example;
 use crate::compact::features::Features;
-use crate::compact::network::Network;
-use crate::compact::{Config, Sizes};
+use crate::compact::network::RestorerNetwork;
+use crate::compact::{CompactConfig, Sizes};
 use crate::engine::Passage;
 use crate::error::Error;
 
-use crate::lexicon::{Lexicon, Tally};
-use crate::lm::Counts;
+use crate::lexicon::{Lexicon, SpellingCounts};
+use crate::lm::NgramCounts;
 use crate::model::Model;
 use crate::train::{Corpus, Digest, format_1};
 
@@ -26,7 +26,7 @@ pub(super) const SHARD_TOKENS: usize = 640;
 /// The wholly foreign lines in an epoch, for each line of the language.
 const FOREIGN_LINES: f32 = 0.04;
 /// A small corpus is passed over until the weights have been updated about this often.
-pub(super) const FEWEST_STEPS: usize = 1500;
+pub(super) const MIN_STEPS: usize = 1500;
 
 /// In a corpus of more tokens than this, a trigram that was seen once is not worth its space.
 const SMALL_CORPUS: usize = 300_000;
@@ -37,14 +37,14 @@ pub(super) enum Line<'a> {
     Foreign(&'a Passage),
 }
 
-pub(super) struct Restoration<'a> {
-    pub network: Network,
-    pub config: Config,
+pub(super) struct RestorerObjective<'a> {
+    pub network: RestorerNetwork,
+    pub config: CompactConfig,
     orthography: &'a Orthography,
     /// Each passage with the number of times that an epoch shows it, on average.
     training: Vec<(&'a Passage, f32)>,
     foreign: Vec<&'a Passage>,
-    pub dev: Dev<'a>,
+    pub dev: DevSet<'a>,
     /// All the words of the text, and those that the model keeps.
     seen: Lexicon,
     lexicon: Lexicon,
@@ -52,16 +52,16 @@ pub(super) struct Restoration<'a> {
     counted: Archive,
     /// Whether words are taught to be of the language. A model that is adapted with no foreign
     /// text would learn that all are.
-    teaches_language: bool,
+    trains_language_head: bool,
     run_id: RunId,
 }
 
-impl<'a> Restoration<'a> {
+impl<'a> RestorerObjective<'a> {
     /// The task of a new network or, given a stored one with its config, of adapting that.
     pub fn new(
         corpus: &'a Corpus,
         settings: CompactSettings,
-        base: Option<(&Model, Config)>,
+        base: Option<(&Model, CompactConfig)>,
     ) -> Result<Self, Error> {
         let split = corpus.split()?;
         let orthography = corpus.orthography();
@@ -70,18 +70,18 @@ impl<'a> Restoration<'a> {
         let has_floor =
             base.map_or(settings.lexicon_floor > 0, |(_, config)| config.lexicon_floor > 0.0);
         let model_marked = corpus.model_marked().filter(|_| !has_floor);
-        let mut tally = Tally::new(split.training.iter().copied(), model_marked);
+        let mut tally = SpellingCounts::new(split.training.iter().copied(), model_marked);
         let mut counted = Archive::default();
         if let Some((model, _)) = base {
             counted = model.archive().clone();
             let known =
                 Lexicon::load(&counted, orthography).map_err(|cause| model.damaged(cause))?;
             let (passages, weights): (Vec<_>, Vec<_>) = split.training.iter().copied().unzip();
-            let guessed = guess(&*model.engine()?, &passages);
+            let guessed = restore_from_bare(&*model.engine()?, &passages);
             tally.add_to(
                 orthography,
                 &known,
-                &Tally::new(guessed.iter().zip(weights), [].into_iter()),
+                &SpellingCounts::new(guessed.iter().zip(weights), [].into_iter()),
             );
         }
 
@@ -90,7 +90,8 @@ impl<'a> Restoration<'a> {
         let floor = config.lexicon_floor;
         let lexicon = if floor > 0.0 { tally.lexicon(floor) } else { seen.clone() };
         lexicon.store(&mut counted);
-        let mut network = Network::new(config.sizes, orthography.form_count(), settings.dropout);
+        let mut network =
+            RestorerNetwork::new(config.sizes, orthography.form_count(), settings.dropout);
         if base.is_some() {
             network.freeze_words();
         } else if config.trigram_weight > 0.0 {
@@ -108,11 +109,11 @@ impl<'a> Restoration<'a> {
             orthography,
             training: split.training.into_iter().chain(corpus.model_marked()).collect(),
             foreign: corpus.foreign().collect(),
-            dev: Dev { orthography, passages: dev },
+            dev: DevSet { orthography, passages: dev },
             seen,
             lexicon,
             counted,
-            teaches_language: base.is_none() || corpus.foreign().next().is_some(),
+            trains_language_head: base.is_none() || corpus.foreign().next().is_some(),
             run_id: run_id(corpus, settings, base.map(|(model, _)| model)),
         })
     }
@@ -141,7 +142,7 @@ fn run_id(corpus: &Corpus, settings: CompactSettings, base: Option<&Model>) -> R
 }
 
 /// The config of a new network, whose tables suit a lexicon of this many spellings.
-fn fitted_config(settings: CompactSettings, spellings: usize) -> Config {
+fn fitted_config(settings: CompactSettings, spellings: usize) -> CompactConfig {
     let fitted = |rows: usize| rows.min(1024 + 16 * spellings);
     let sizes = Sizes {
         word_rows: fitted(settings.sizes.word_rows),
@@ -152,12 +153,12 @@ fn fitted_config(settings: CompactSettings, spellings: usize) -> Config {
     let lexicon_floor = settings.lexicon_floor as f32;
     let (network_weight, trigram_weight) =
         if lexicon_floor > 0.0 { (1.0, 0.0) } else { (0.6, 0.45) };
-    Config { sizes, network_weight, trigram_weight, rare: 3.0, lexicon_floor }
+    CompactConfig { sizes, network_weight, trigram_weight, rare: 3.0, lexicon_floor }
 }
 
 /// Kneser-Ney has no use for a fractional count, so a light source is sampled.
 fn store_trigram(training: &[(&Passage, f32)], seed: u64, archive: &mut Archive) {
-    let mut counts = Counts::new(3);
+    let mut counts = NgramCounts::new(3);
     let mut rng = Rng::with_seed(seed);
     let mut tokens = 0;
     for &(passage, weight) in training {
@@ -171,14 +172,14 @@ fn store_trigram(training: &[(&Passage, f32)], seed: u64, archive: &mut Archive)
     counts.store_kneser_ney(if tokens > SMALL_CORPUS { 2 } else { 1 }, archive);
 }
 
-impl<'a> Task for Restoration<'a> {
+impl<'a> Objective for RestorerObjective<'a> {
     type Shard = Vec<Line<'a>>;
 
     fn run_id(&self) -> RunId {
         self.run_id.clone()
     }
 
-    fn plan(&self, rng: &mut Rng) -> Vec<Self::Shard> {
+    fn epoch_shards(&self, rng: &mut Rng) -> Vec<Self::Shard> {
         let mut lines = Vec::new();
         for &(passage, weight) in &self.training {
             lines.extend((0..(weight + rng.f32()) as usize).map(|_| Line::Native(passage)));
@@ -201,7 +202,7 @@ impl<'a> Task for Restoration<'a> {
             seen: &self.seen,
             lexicon: &self.lexicon,
             lexicon_floor: self.config.lexicon_floor,
-            teaches_language: self.teaches_language,
+            trains_language_head: self.trains_language_head,
             batch: Batch::default(),
         };
         for line in shard {
@@ -216,7 +217,7 @@ impl<'a> Task for Restoration<'a> {
 
     /// Word accuracy on bare dev text, with the weights quantised as they will be stored.
     fn evaluate(&self, weights: &Weights) -> Result<f64, TensorError> {
-        let measures = self.dev.measure(self.config, &self.archive(weights)?);
-        Ok(measures.map_err(TensorError::wrap)?.accuracy)
+        let metrics = self.dev.measure(self.config, &self.archive(weights)?);
+        Ok(metrics.map_err(TensorError::wrap)?.accuracy)
     }
 }

@@ -6,14 +6,14 @@ use std::ops::Range;
 /// The batch is a matrix that holds one sequence after another. Step `t` visits element `t` of
 /// every sequence that long, longest first, so each step's state is a prefix of the last one's.
 #[derive(Clone, Debug)]
-pub struct Steps {
+pub struct PackedSequence {
     /// The rows in the order of their visits, forwards and backwards.
     pub(crate) order: [Vec<u32>; 2],
     /// The visits that each step makes.
     pub(crate) spans: Vec<Range<usize>>,
 }
 
-impl Steps {
+impl PackedSequence {
     /// The steps for sequences of these lengths.
     pub fn new(lengths: impl IntoIterator<Item = usize>) -> Self {
         let mut rows = 0;

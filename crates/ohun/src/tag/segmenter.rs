@@ -15,12 +15,12 @@ const SENTENCE_ENDS: [char; 5] = ['.', '!', '?', '؟', '።'];
 const CLOSERS: [char; 4] = ['"', '\'', ')', ']'];
 
 /// The sentences of a window. Each is a list of tokens, and each token a run of the window's own.
-pub(super) type Cut = Vec<Vec<Range<usize>>>;
+pub(super) type Segmentation = Vec<Vec<Range<usize>>>;
 
 /// What a corpus does with a punctuation mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Habit {
+enum Attachment {
     /// It is a token by itself.
     Apart,
     /// It is a token by itself, and although it could end the sentence, it does not.
@@ -32,14 +32,14 @@ enum Habit {
 
 /// How to cut text into tokens and sentences. The default makes a token of each punctuation mark.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Cutting {
+pub struct Segmenter {
     /// By a mark and the kinds of its two neighbours, such as `0,0`.
-    between: BTreeMap<String, Habit>,
+    between: BTreeMap<String, Attachment>,
     /// By a mark and the word before it, such as `dr.`.
-    after: BTreeMap<String, Habit>,
+    after: BTreeMap<String, Attachment>,
     /// By a mark alone, where it touches only the word after it, or only the word before it.
-    opening: BTreeMap<char, Habit>,
-    closing: BTreeMap<char, Habit>,
+    opening: BTreeMap<char, Attachment>,
+    closing: BTreeMap<char, Attachment>,
 }
 
 /// Some text and the text layer's tokens of it.
@@ -49,17 +49,19 @@ struct Atoms<'a> {
     atoms: &'a [Token],
 }
 
-impl Cutting {
-    pub(super) fn cut(&self, window: &Window) -> Cut {
+impl Segmenter {
+    pub(super) fn segment(&self, window: &Window) -> Segmentation {
         let line = Atoms { text: &window.text, atoms: &window.tokens };
-        let habits: Vec<_> = (0..line.atoms.len()).map(|at| self.habit(line, at)).collect();
-        let mut sentences = Cut::new();
+        let attachments: Vec<_> =
+            (0..line.atoms.len()).map(|at| self.attachment(line, at)).collect();
+        let mut sentences = Segmentation::new();
         let mut may_end = false;
-        for (at, &habit) in habits.iter().enumerate() {
+        for (at, &attachment) in attachments.iter().enumerate() {
             let is_joined = line.is_glued(at) && {
-                let joins_left = matches!(habit, Habit::JoinsLeft | Habit::JoinsBoth);
+                let joins_left =
+                    matches!(attachment, Attachment::JoinsLeft | Attachment::JoinsBoth);
                 let is_joined_from_left =
-                    matches!(habits[at - 1], Habit::JoinsRight | Habit::JoinsBoth);
+                    matches!(attachments[at - 1], Attachment::JoinsRight | Attachment::JoinsBoth);
                 // A run of one punctuation mark is a token, and so is a number with its suffix.
                 let is_same_kind = line.symbol(at) == line.symbol(at - 1);
                 joins_left || is_joined_from_left || is_same_kind
@@ -75,7 +77,7 @@ impl Cutting {
             }
             may_end = line.symbol(at).is_some_and(|symbol| {
                 let is_stop = SENTENCE_ENDS.contains(&symbol)
-                    && habit == Habit::Apart
+                    && attachment == Attachment::Apart
                     && !line.follows_initial(at);
                 is_stop || (CLOSERS.contains(&symbol) && may_end)
             });
@@ -83,8 +85,8 @@ impl Cutting {
         sentences
     }
 
-    fn habit(&self, line: Atoms<'_>, at: usize) -> Habit {
-        let Some(symbol) = line.symbol(at) else { return Habit::Apart };
+    fn attachment(&self, line: Atoms<'_>, at: usize) -> Attachment {
+        let Some(symbol) = line.symbol(at) else { return Attachment::Apart };
         let [left, right] = [at, at + 1].map(|at| line.is_glued(at));
         let between =
             line.between(at).filter(|_| left && right).and_then(|key| self.between.get(&key));
@@ -98,16 +100,16 @@ impl Cutting {
                 _ => None,
             }
         };
-        between.or_else(after).or_else(at_edge).copied().unwrap_or(Habit::Apart)
+        between.or_else(after).or_else(at_edge).copied().unwrap_or(Attachment::Apart)
     }
 
     /// Learns the habits of a corpus.
     #[cfg(feature = "train")]
     pub fn learn<'a>(sentences: impl Iterator<Item = &'a [String]>) -> Self {
-        let mut between = Tally::default();
-        let mut after = Tally::default();
-        let mut opening = Tally::default();
-        let mut closing = Tally::default();
+        let mut between = Votes::default();
+        let mut after = Votes::default();
+        let mut opening = Votes::default();
+        let mut closing = Votes::default();
         for tokens in sentences {
             let text = tokens.join(" ");
             let line = Atoms { text: &text, atoms: &ohun_text::tokenize(&text) };
@@ -115,66 +117,69 @@ impl Cutting {
             {
                 let could_end = SENTENCE_ENDS.contains(&symbol);
                 let joins = |at: usize| line.is_glued(at) && line.symbol(at) != line.symbol(at - 1);
-                let habit = match (joins(at), joins(at + 1)) {
-                    (true, true) => Habit::JoinsBoth,
-                    (true, false) => Habit::JoinsLeft,
-                    (false, true) => Habit::JoinsRight,
-                    _ if could_end && line.between(at).is_some() => Habit::Abbreviates,
-                    _ => Habit::Apart,
+                let attachment = match (joins(at), joins(at + 1)) {
+                    (true, true) => Attachment::JoinsBoth,
+                    (true, false) => Attachment::JoinsLeft,
+                    (false, true) => Attachment::JoinsRight,
+                    _ if could_end && line.between(at).is_some() => Attachment::Abbreviates,
+                    _ => Attachment::Apart,
                 };
                 // A full stop that has a space after it says nothing of one that has none.
-                let is_abbreviation = could_end && habit == Habit::JoinsLeft;
-                between.count(line.between(at).filter(|_| !is_abbreviation), habit);
-                if matches!(habit, Habit::Apart | Habit::Abbreviates | Habit::JoinsLeft) {
-                    after.count(line.after(at), habit);
+                let is_abbreviation = could_end && attachment == Attachment::JoinsLeft;
+                between.count(line.between(at).filter(|_| !is_abbreviation), attachment);
+                if matches!(
+                    attachment,
+                    Attachment::Apart | Attachment::Abbreviates | Attachment::JoinsLeft
+                ) {
+                    after.count(line.after(at), attachment);
                 }
                 // A mark that a corpus keeps inside its words stays on their ends too.
-                let in_word = habit == Habit::JoinsBoth
+                let in_word = attachment == Attachment::JoinsBoth
                     && line.between(at).is_some_and(|key| !key.contains('0'));
-                let at_edge = |joined| if in_word { joined } else { habit };
+                let at_edge = |joined| if in_word { joined } else { attachment };
                 let symbol = (!could_end).then_some(symbol);
                 opening.count(
-                    symbol.filter(|_| habit != Habit::JoinsLeft),
-                    at_edge(Habit::JoinsRight),
+                    symbol.filter(|_| attachment != Attachment::JoinsLeft),
+                    at_edge(Attachment::JoinsRight),
                 );
                 closing.count(
-                    symbol.filter(|_| habit != Habit::JoinsRight),
-                    at_edge(Habit::JoinsLeft),
+                    symbol.filter(|_| attachment != Attachment::JoinsRight),
+                    at_edge(Attachment::JoinsLeft),
                 );
             }
         }
         Self {
-            between: between.usual(0.5),
-            after: after.usual(0.5),
+            between: between.majority(0.5),
+            after: after.majority(0.5),
             // At a word's edge an apostrophe may be a quote, so it joins only if it nearly always does.
-            opening: opening.usual(0.9),
-            closing: closing.usual(0.9),
+            opening: opening.majority(0.9),
+            closing: closing.majority(0.9),
         }
     }
 }
 
 #[cfg(feature = "train")]
 #[derive(Default)]
-struct Tally<Key>(BTreeMap<Key, BTreeMap<Habit, usize>>);
+struct Votes<Key>(BTreeMap<Key, BTreeMap<Attachment, usize>>);
 
 #[cfg(feature = "train")]
-impl<Key: Ord> Tally<Key> {
-    fn count(&mut self, key: Option<Key>, habit: Habit) {
+impl<Key: Ord> Votes<Key> {
+    fn count(&mut self, key: Option<Key>, attachment: Attachment) {
         if let Some(key) = key {
-            *self.0.entry(key).or_default().entry(habit).or_default() += 1;
+            *self.0.entry(key).or_default().entry(attachment).or_default() += 1;
         }
     }
 
     /// The habits that were seen at least twice and in more than `share` of cases, but the default.
-    fn usual(self, share: f64) -> BTreeMap<Key, Habit> {
-        let usual = |(key, counts): (Key, BTreeMap<Habit, usize>)| {
+    fn majority(self, share: f64) -> BTreeMap<Key, Attachment> {
+        let majority = |(key, counts): (Key, BTreeMap<Attachment, usize>)| {
             let total: usize = counts.values().sum();
-            let (habit, _) = counts
+            let (attachment, _) = counts
                 .into_iter()
                 .find(|&(_, count)| count > 1 && count as f64 > share * total as f64)?;
-            (habit != Habit::Apart).then_some((key, habit))
+            (attachment != Attachment::Apart).then_some((key, attachment))
         };
-        self.0.into_iter().filter_map(usual).collect()
+        self.0.into_iter().filter_map(majority).collect()
     }
 }
 

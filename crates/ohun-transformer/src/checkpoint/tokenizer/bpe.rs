@@ -18,7 +18,7 @@ pub(super) fn read(vocabulary: Vocab, merges: &str) -> Result<Tokenizer> {
         .map(str::trim_ascii)
         .filter(|line| !line.is_empty() && !line.starts_with("#version"));
     let merges = lines.map(merge).collect::<Result<_>>()?;
-    framed(byte_level(BPE::builder().vocab_and_merges(vocabulary, merges).build()?))
+    with_special_tokens(byte_level(BPE::builder().vocab_and_merges(vocabulary, merges).build()?))
 }
 
 pub(super) fn learn(lines: &[String], entries: usize) -> Result<Tokenizer> {
@@ -30,7 +30,7 @@ pub(super) fn learn(lines: &[String], entries: usize) -> Result<Tokenizer> {
         .special_tokens(ROBERTA_TOKENS.map(|token| AddedToken::from(token, true)).into());
     let mut tokenizer = byte_level(BPE::default());
     tokenizer.train(&mut TrainerWrapper::from(trainer.build()), lines.iter())?;
-    framed(tokenizer)
+    with_special_tokens(tokenizer)
 }
 
 fn byte_level(model: BPE) -> Tokenizer {
@@ -41,7 +41,7 @@ fn byte_level(model: BPE) -> Tokenizer {
     tokenizer
 }
 
-fn framed(mut tokenizer: Tokenizer) -> Result<Tokenizer> {
+fn with_special_tokens(mut tokenizer: Tokenizer) -> Result<Tokenizer> {
     let frame = RobertaProcessing::new(with_id(&tokenizer, "</s>")?, with_id(&tokenizer, "<s>")?);
     tokenizer.with_post_processor(Some(frame));
     Ok(tokenizer)

@@ -19,14 +19,14 @@ const WIDEST: usize = 16;
 
 /// Weights in panels, each of two vectors' worth of outputs. For each input, a panel has a vector
 /// of words, whose low halves are the weights of its first outputs and whose high halves the rest.
-pub(super) struct Halves {
+pub(super) struct Bf16Weights {
     words: Vec<i32>,
     lanes: usize,
     inputs: usize,
     outputs: usize,
 }
 
-impl Halves {
+impl Bf16Weights {
     /// Packs weights that have a row for each output.
     pub fn new(weights: Matrix<'_>) -> Self {
         let [outputs, inputs] = weights.shape();
@@ -74,7 +74,7 @@ impl SimdOp for Lanes {
 
 /// Some panels, some rows, and each row's place for those panels' outputs.
 struct Strip<'a> {
-    weights: &'a Halves,
+    weights: &'a Bf16Weights,
     words: &'a [i32],
     x: &'a [f32],
     out: Vec<&'a mut [f32]>,
@@ -85,7 +85,7 @@ impl SimdOp for Strip<'_> {
 
     #[inline(always)]
     fn eval<I: Isa>(mut self, isa: I) {
-        let &Halves { lanes, inputs, .. } = self.weights;
+        let &Bf16Weights { lanes, inputs, .. } = self.weights;
         for (index, panel) in self.words.chunks_exact(lanes * inputs).enumerate() {
             for (x, out) in self.x.chunks(TILE * inputs).zip(self.out.chunks_mut(TILE)) {
                 let first = 2 * lanes * index;

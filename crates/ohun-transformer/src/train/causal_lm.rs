@@ -2,58 +2,69 @@
 
 use candle_core::{Result, Tensor};
 use fastrand::Rng;
-use ohun_neural::train::{Graph, RunId, Task, Weights};
+use ohun_neural::train::{Graph, Objective, RunId, Weights};
 
-use super::guesses::Guesses;
+use super::predictions::Predictions;
 use super::settings::{Batch, Settings};
-use crate::language::{Network, shared};
-use crate::network::Noise;
+use crate::language::{LmNetwork, common_prefix_len};
+use crate::network::DropoutState;
 
 /// A question and its answer.
-pub(super) struct Exchange {
+pub(super) struct PromptCompletion {
     pub ids: Vec<u32>,
     /// Where the answer starts. Only its tokens have a loss.
     pub start: usize,
 }
 
-pub(super) struct Answering {
-    pub network: Network,
-    pub training: Vec<Exchange>,
-    pub dev: Vec<Exchange>,
+pub(super) struct CausalLmObjective {
+    pub network: LmNetwork,
+    pub training: Vec<PromptCompletion>,
+    pub dev: Vec<PromptCompletion>,
     pub settings: Settings,
     pub run_id: RunId,
 }
 
-impl Exchange {
+impl PromptCompletion {
     fn answer(&self) -> &[u32] {
         &self.ids[self.start..]
     }
 }
 
-impl Answering {
+impl CausalLmObjective {
     /// The scores from which each token of each answer would be chosen, and those tokens.
-    pub fn guess(&self, exchanges: &[&Exchange], noise: Noise<'_>) -> Result<Guesses> {
-        let first = &exchanges[0].ids;
-        let opening =
-            exchanges.iter().map(|e| shared(&e.ids[..e.start - 1], first)).min().unwrap_or(0);
-        let mut sequences = vec![&first[..opening]];
-        let mut wanted = Vec::new();
-        let mut rows = opening;
-        for Exchange { ids, start } in exchanges {
-            let input = &ids[opening..ids.len() - 1];
+    pub fn predict(
+        &self,
+        pairs: &[&PromptCompletion],
+        dropout_state: DropoutState<'_>,
+    ) -> Result<Predictions> {
+        let first = &pairs[0].ids;
+        let prefix = pairs
+            .iter()
+            .map(|e| common_prefix_len(&e.ids[..e.start - 1], first))
+            .min()
+            .unwrap_or(0);
+        let mut sequences = vec![&first[..prefix]];
+        let mut output_rows = Vec::new();
+        let mut rows = prefix;
+        for PromptCompletion { ids, start } in pairs {
+            let input = &ids[prefix..ids.len() - 1];
             sequences.push(input);
             rows += input.len();
-            wanted.extend((rows - (ids.len() - start)..rows).map(|row| row as u32));
+            output_rows.extend((rows - (ids.len() - start)..rows).map(|row| row as u32));
         }
-        let answers = exchanges.iter().flat_map(|exchange| exchange.answer()).copied().collect();
-        Ok(Guesses {
-            scores: self.network.scores(&self.network.read(&sequences, &wanted, noise)?)?,
-            answers,
+        let targets = pairs.iter().flat_map(|pair| pair.answer()).copied().collect();
+        Ok(Predictions {
+            logits: self.network.logits(&self.network.forward_with_prefix(
+                &sequences,
+                &output_rows,
+                dropout_state,
+            )?)?,
+            targets,
         })
     }
 }
 
-impl Task for Answering {
+impl Objective for CausalLmObjective {
     type Shard = Batch;
 
     fn run_id(&self) -> RunId {
@@ -61,7 +72,7 @@ impl Task for Answering {
     }
 
     /// Each batch is in two halves, which keep two cores busier than one shared batch does.
-    fn plan(&self, rng: &mut Rng) -> Vec<Batch> {
+    fn epoch_shards(&self, rng: &mut Rng) -> Vec<Batch> {
         let mut order = Vec::from_iter(0..self.training.len());
         rng.shuffle(&mut order);
         let batches = |step| self.settings.batches(step, |at| self.training[at].answer().len());
@@ -83,15 +94,15 @@ impl Task for Answering {
         if batch.examples.is_empty() {
             return Ok(None);
         }
-        let exchanges: Vec<_> = batch.examples.iter().map(|&at| &self.training[at]).collect();
-        self.guess(&exchanges, Noise(Some(graph)))?.loss(batch.weight).map(Some)
+        let pairs: Vec<_> = batch.examples.iter().map(|&at| &self.training[at]).collect();
+        self.predict(&pairs, DropoutState(Some(graph)))?.loss(batch.weight).map(Some)
     }
 
     /// The share of the dev answers' tokens that are guessed rightly, given those before them.
     fn evaluate(&self, _: &Weights) -> Result<f64> {
         let batches = self.dev.chunks(self.settings.batch_size);
-        Guesses::share_right(
-            batches.map(|some| self.guess(&Vec::from_iter(some), Noise::default())),
+        Predictions::accuracy(
+            batches.map(|some| self.predict(&Vec::from_iter(some), DropoutState::default())),
         )
     }
 }
@@ -104,8 +115,8 @@ mod tests {
 
     use super::*;
     use crate::checkpoint::{Lora, Source};
-    use crate::language::Stored;
-    use crate::network::{Holding, Loader};
+    use crate::language::LmCheckpoint;
+    use crate::network::{Loader, WeightMode};
 
     const PAIRS: [[&str; 2]; 2] = [
         ["Awon omo naa ti lo si oja ni ana", "Àwọn ọmọ náà ti lọ sí ọjà ní àná"],
@@ -117,21 +128,21 @@ mod tests {
         let yoruba = Orthography::builtin("yor").unwrap();
         for (name, device) in ["llama", "phi3"]
             .into_iter()
-            .flat_map(|name| [(name, Device::Cpu), (name, Device::Rehearsal)])
+            .flat_map(|name| [(name, Device::Cpu), (name, Device::Reference)])
         {
             let folder = format!("tests/fixtures/language/{name}");
             let source = Source::new(&folder);
             let adapted = Source::new(format!("{folder}-adapter"));
-            let stored = Stored::open(&source).unwrap();
-            let holding = Holding::Adapted(
+            let checkpoint = LmCheckpoint::open(&source).unwrap();
+            let weight_mode = WeightMode::Adapted(
                 Lora { rank: 2, alpha: 6.0, dropout: 0.0 },
-                stored.exact_precision(),
+                checkpoint.exact_precision(),
             );
-            let mut tensors = stored.tensors(holding, device, 1).unwrap();
-            tensors.0.extend(Stored::open(&adapted).unwrap().adapter.unwrap().tensors.0);
-            let loader = Loader::new(&source, &tensors, holding, device);
-            let network = Network::load(&loader, &stored.layout, 0).unwrap();
-            let task = Answering {
+            let mut tensors = checkpoint.tensors(weight_mode, device, 1).unwrap();
+            tensors.0.extend(LmCheckpoint::open(&adapted).unwrap().adapter.unwrap().tensors.0);
+            let loader = Loader::new(&source, &tensors, weight_mode, device);
+            let network = LmNetwork::load(&loader, &checkpoint.architecture, 0).unwrap();
+            let task = CausalLmObjective {
                 network,
                 training: vec![],
                 dev: vec![],
@@ -139,11 +150,12 @@ mod tests {
                 run_id: RunId::new(0, &(), 0),
             };
 
-            let dialogue = stored.dialogue(&yoruba, Some("Mark:"), &[]).unwrap();
-            let exchanges = PAIRS.map(|[text, answer]| dialogue.exchange(text, answer).unwrap());
-            let exchanges = exchanges.map(|(ids, start)| Exchange { ids, start });
-            let guesses = task.guess(&exchanges.each_ref(), Noise::default()).unwrap();
-            let ours = guesses.loss(1.0).unwrap().backward().unwrap();
+            let prompt_encoder = checkpoint.prompt_encoder(&yoruba, Some("Mark:"), &[]).unwrap();
+            let pairs =
+                PAIRS.map(|[text, answer]| prompt_encoder.encode_pair(text, answer).unwrap());
+            let pairs = pairs.map(|(ids, start)| PromptCompletion { ids, start });
+            let predictions = task.predict(&pairs.each_ref(), DropoutState::default()).unwrap();
+            let ours = predictions.loss(1.0).unwrap().backward().unwrap();
 
             let theirs = format!("{folder}-adapter/gradients.safetensors");
             let theirs = candle_core::safetensors::load(theirs, &candle_core::Device::Cpu).unwrap();

@@ -2,15 +2,15 @@
 
 use crate::kernels::GATES;
 
-/// A linear layer of a [`Blueprint`].
+/// A linear layer of a [`NetworkSpec`].
 #[derive(Clone, Copy, Debug)]
 pub struct Linear(pub(crate) usize);
 
-/// An embedding table of a [`Blueprint`].
+/// An embedding table of a [`NetworkSpec`].
 #[derive(Clone, Copy, Debug)]
-pub struct Table(pub(crate) usize);
+pub struct Embedding(pub(crate) usize);
 
-/// A bidirectional LSTM layer of a [`Blueprint`].
+/// A bidirectional LSTM layer of a [`NetworkSpec`].
 #[derive(Clone, Copy, Debug)]
 pub struct BiLstm {
     pub(crate) input: [Linear; 2],
@@ -19,16 +19,16 @@ pub struct BiLstm {
 
 /// How finely a table is stored for inference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Precision {
+pub enum EmbeddingBits {
     /// Four bits a number: enough where many rows are summed.
-    Nibble,
+    Four,
     /// Eight bits a number.
-    Byte,
+    Eight,
 }
 
 /// How a table is trained and stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TableKind {
+pub enum EmbeddingKind {
     /// It starts at random, and every row is stored.
     Dense,
     /// It starts at zero, and at most this many rows are stored: those with the largest numbers.
@@ -46,22 +46,22 @@ pub(crate) struct LinearShape {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct TableShape {
+pub(crate) struct EmbeddingShape {
     pub name: String,
     pub rows: usize,
     pub width: usize,
-    pub precision: Precision,
-    pub kind: TableKind,
+    pub bits: EmbeddingBits,
+    pub kind: EmbeddingKind,
 }
 
 /// The weights that a network needs. Every backend makes or loads its own from this list.
 #[derive(Clone, Debug, Default)]
-pub struct Blueprint {
+pub struct NetworkSpec {
     pub(crate) linears: Vec<LinearShape>,
-    pub(crate) tables: Vec<TableShape>,
+    pub(crate) tables: Vec<EmbeddingShape>,
 }
 
-impl Blueprint {
+impl NetworkSpec {
     /// Declares a linear layer with a bias.
     pub fn linear(&mut self, name: &str, inputs: usize, outputs: usize) -> Linear {
         self.add(name.to_owned(), inputs, outputs, true)
@@ -79,21 +79,21 @@ impl Blueprint {
     }
 
     /// Declares an embedding table, whose width is even.
-    pub fn table(
+    pub fn embedding(
         &mut self,
         name: &str,
         rows: usize,
         width: usize,
-        precision: Precision,
-        kind: TableKind,
-    ) -> Table {
-        self.tables.push(TableShape { name: name.to_owned(), rows, width, precision, kind });
-        Table(self.tables.len() - 1)
+        bits: EmbeddingBits,
+        kind: EmbeddingKind,
+    ) -> Embedding {
+        self.tables.push(EmbeddingShape { name: name.to_owned(), rows, width, bits, kind });
+        Embedding(self.tables.len() - 1)
     }
 
     /// Keeps a table as it is stored.
-    pub fn freeze(&mut self, table: Table) {
-        self.tables[table.0].kind = TableKind::Frozen;
+    pub fn freeze(&mut self, table: Embedding) {
+        self.tables[table.0].kind = EmbeddingKind::Frozen;
     }
 
     fn add(&mut self, name: String, inputs: usize, outputs: usize, has_bias: bool) -> Linear {

@@ -7,23 +7,23 @@ use std::ops::Range;
 
 use candle_core::{D, DType, Result, Tensor};
 
-use super::attention_config::{Distances, Pattern, Sequences};
-use super::dropout_mask::Mask;
+use super::attention_config::{AttentionConfig, RelativeBias, Sequences};
+use super::dropout_mask::DropoutMask;
 use super::rows::gather;
-use super::weight_layout::RowPer;
+use super::weight_layout::WeightLayout;
 use crate::kernels::GATES;
 
 pub(super) fn linear(
     x: &Tensor,
     weights: &Tensor,
     bias: Option<&Tensor>,
-    rows: RowPer,
+    rows: WeightLayout,
 ) -> Result<Tensor> {
     let weights = weights.to_dtype(x.dtype())?;
-    let product = x.matmul(&if rows == RowPer::Input { weights } else { weights.t()? })?;
+    let matmul = x.matmul(&if rows == WeightLayout::InOut { weights } else { weights.t()? })?;
     match bias {
-        Some(bias) => product.broadcast_add(&bias.to_dtype(x.dtype())?),
-        None => Ok(product),
+        Some(bias) => matmul.broadcast_add(&bias.to_dtype(x.dtype())?),
+        None => Ok(matmul),
     }
 }
 
@@ -31,9 +31,9 @@ pub(super) fn layer_norm(x: &Tensor, gain: &Tensor, bias: &Tensor, epsilon: f32)
     let [wide, gain, bias] = [x, gain, bias].map(|part| part.to_dtype(DType::F32));
     let wide = wide?;
     let centred = wide.broadcast_sub(&wide.mean_keepdim(1)?)?;
-    let spread = (centred.sqr()?.mean_keepdim(1)? + f64::from(epsilon))?.sqrt()?;
+    let deviation = (centred.sqr()?.mean_keepdim(1)? + f64::from(epsilon))?.sqrt()?;
     centred
-        .broadcast_div(&spread)?
+        .broadcast_div(&deviation)?
         .broadcast_mul(&gain?)?
         .broadcast_add(&bias?)?
         .to_dtype(x.dtype())
@@ -41,11 +41,11 @@ pub(super) fn layer_norm(x: &Tensor, gain: &Tensor, bias: &Tensor, epsilon: f32)
 
 pub(super) fn rms_norm(x: &Tensor, gain: &Tensor, epsilon: f32) -> Result<Tensor> {
     let wide = x.to_dtype(DType::F32)?;
-    let spread = (wide.sqr()?.mean_keepdim(1)? + f64::from(epsilon))?.sqrt()?;
-    wide.broadcast_div(&spread)?.broadcast_mul(gain)?.to_dtype(x.dtype())
+    let deviation = (wide.sqr()?.mean_keepdim(1)? + f64::from(epsilon))?.sqrt()?;
+    wide.broadcast_div(&deviation)?.broadcast_mul(gain)?.to_dtype(x.dtype())
 }
 
-pub(super) fn rotate(x: &Tensor, angles: [&Tensor; 2], heads: usize) -> Result<Tensor> {
+pub(super) fn apply_rotary(x: &Tensor, angles: [&Tensor; 2], heads: usize) -> Result<Tensor> {
     let (rows, all) = x.dims2()?;
     let pairs = angles[0].dim(1)?;
     let [cosines, sines] = [angles[0].unsqueeze(1)?, angles[1].unsqueeze(1)?];
@@ -63,7 +63,7 @@ pub(super) fn rotate(x: &Tensor, angles: [&Tensor; 2], heads: usize) -> Result<T
     Tensor::cat(&parts, 2)?.reshape((rows, all))
 }
 
-pub(super) fn dropout(x: &Tensor, Mask { rate, .. }: Mask) -> Result<Tensor> {
+pub(super) fn dropout(x: &Tensor, DropoutMask { rate, .. }: DropoutMask) -> Result<Tensor> {
     if rate == 0.0 {
         return Ok(x.clone());
     }
@@ -72,31 +72,31 @@ pub(super) fn dropout(x: &Tensor, Mask { rate, .. }: Mask) -> Result<Tensor> {
 }
 
 pub(super) fn dot(a: &Tensor, b: &Tensor, pairs: &[[u32; 2]]) -> Result<Tensor> {
-    let (of_a, of_b): (Vec<u32>, Vec<u32>) = pairs.iter().map(|&[i, j]| (i, j)).unzip();
-    let products = (gather(a, &of_a)? * gather(b, &of_b)?)?;
+    let (grad_a, grad_b): (Vec<u32>, Vec<u32>) = pairs.iter().map(|&[i, j]| (i, j)).unzip();
+    let products = (gather(a, &grad_a)? * gather(b, &grad_b)?)?;
     products.to_dtype(DType::F32)?.sum_keepdim(1)?.to_dtype(a.dtype())
 }
 
 pub(super) fn row_cross_entropy(scores: &Tensor, answers: &[u32]) -> Result<Tensor> {
-    let scores = below_zero(&scores.to_dtype(DType::F32)?)?;
+    let scores = subtract_max(&scores.to_dtype(DType::F32)?)?;
     let right = scores.gather(&Tensor::new(answers, scores.device())?.unsqueeze(1)?, 1)?;
     (scores.exp()?.sum_keepdim(1)?.log()? - right)?.sum_keepdim(0)
 }
 
 /// Shifts each row so that its highest score is 0, which a softmax does not notice.
-fn below_zero(scores: &Tensor) -> Result<Tensor> {
+fn subtract_max(scores: &Tensor) -> Result<Tensor> {
     scores.broadcast_sub(&scores.detach().max_keepdim(D::Minus1)?)
 }
 
 /// One large product is faster on a GPU than many small ones, so sequences are padded here alone.
 pub(super) fn attention(
     [queries, keys, values]: [&Tensor; 3],
-    [asking, answering]: [&Sequences; 2],
-    Pattern { heads, scale, is_causal }: Pattern,
-    bias: Option<&Distances>,
-    mask: Mask,
+    [query_rows, key_rows]: [&Sequences; 2],
+    AttentionConfig { heads, scale, is_causal }: AttentionConfig,
+    bias: Option<&RelativeBias>,
+    mask: DropoutMask,
 ) -> Result<Tensor> {
-    let count = asking.0.len();
+    let count = query_rows.0.len();
     let width = queries.dim(1)? / heads;
     let longest = |sequences: &Sequences| sequences.iter().map(|rows| rows.len()).max();
     let padded = |x: &Tensor, sequences: &Sequences| {
@@ -110,18 +110,18 @@ pub(super) fn attention(
         let shared = x.broadcast_as((count, length, own, heads / own, width))?;
         shared.reshape((count, length, heads, width))?.transpose(1, 2)?.contiguous()
     };
-    let scores = padded(queries, asking)?.matmul(&padded(keys, answering)?.t()?)?;
+    let scores = padded(queries, query_rows)?.matmul(&padded(keys, key_rows)?.t()?)?;
     let (_, _, asked, answers) = scores.dims4()?;
 
     // What is added to the scores, which is the same along any axis that makes no difference.
     let biased = if bias.is_some() { heads } else { 1 };
     let placed = if is_causal || bias.is_some() { asked } else { 1 };
     let mut added = Vec::with_capacity(count * biased * placed * answers);
-    for (asking, answering) in asking.iter().zip(answering.iter()) {
-        let first = answering.len().saturating_sub(asking.len());
+    for (query_rows, key_rows) in query_rows.iter().zip(key_rows.iter()) {
+        let first = key_rows.len().saturating_sub(query_rows.len());
         for (head, query) in (0..biased * placed).map(|at| (at / placed, first + at % placed)) {
             added.extend((0..answers).map(|key| {
-                let is_hidden = key >= answering.len() || is_causal && key > query;
+                let is_hidden = key >= key_rows.len() || is_causal && key > query;
                 if is_hidden { -1e9 } else { bias.map_or(0.0, |b| b.between(head, query, key)) }
             }));
         }
@@ -129,14 +129,14 @@ pub(super) fn attention(
     let added =
         Tensor::from_vec::<_, f32>(added, (count, biased, placed, answers), scores.device())?;
     let scores = (scores.to_dtype(DType::F32)? * f64::from(scale))?;
-    let weights = below_zero(&scores.broadcast_add(&added)?)?.exp()?;
+    let weights = subtract_max(&scores.broadcast_add(&added)?)?.exp()?;
     let weights =
         weights.broadcast_div(&weights.sum_keepdim(D::Minus1)?)?.to_dtype(values.dtype())?;
 
-    let means = dropout(&weights, mask)?.matmul(&padded(values, answering)?)?;
+    let means = dropout(&weights, mask)?.matmul(&padded(values, key_rows)?)?;
     let real =
         |(n, rows): (usize, Range<usize>)| (n * asked..).take(rows.len()).map(|row| row as u32);
-    let real: Vec<_> = asking.iter().enumerate().flat_map(real).collect();
+    let real: Vec<_> = query_rows.iter().enumerate().flat_map(real).collect();
     gather(&means.transpose(1, 2)?.reshape((count * asked, heads * width))?, &real)
 }
 

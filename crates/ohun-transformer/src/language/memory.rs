@@ -4,57 +4,63 @@ use ohun::train::Device;
 use ohun_neural::train::ops::Precision;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
-use super::layout::Layout;
+use super::architecture::Architecture;
 use crate::checkpoint::Source;
 use crate::error::{Error, Result};
-use crate::network::Holding;
+use crate::network::WeightMode;
 
 /// The tokens of a usual sentence with its prompt and its answer.
-const USUAL_LENGTH: f64 = 200.0;
+const TYPICAL_TOKENS: f64 = 200.0;
 
 pub(super) fn check(
     source: &Source,
-    layout: &Layout,
-    holding: Holding,
+    architecture: &Architecture,
+    weight_mode: WeightMode,
     device: Device,
     batch: usize,
 ) -> Result<()> {
-    let needed = bytes(layout, holding, device, batch) as u64;
+    let needed = bytes(architecture, weight_mode, device, batch) as u64;
     let Some(free) = device.free_memory().or_else(free_memory).filter(|&free| free < needed) else {
         return Ok(());
     };
-    let advice = match holding {
+    let advice = match weight_mode {
         _ if device == Device::Cuda => "lower the batch size, or use a smaller model",
-        Holding::Frozen(Precision::Int8) => "use a smaller model, or an endpoint",
-        Holding::Frozen(_) => "lower the precision, or use a smaller model or an endpoint",
+        WeightMode::Frozen(Precision::Int8) => "use a smaller model, or an endpoint",
+        WeightMode::Frozen(_) => "lower the precision, or use a smaller model or an endpoint",
         _ => "lower the precision or the batch size, or use a smaller model or a GPU",
     };
     Err(Error::TooLarge { name: source.to_string(), needed, free, advice })
 }
 
 /// The weights, the head while it is packed, and what a batch of usual sentences holds.
-fn bytes(layout: &Layout, holding: Holding, device: Device, batch: usize) -> f64 {
+fn bytes(
+    architecture: &Architecture,
+    weight_mode: WeightMode,
+    device: Device,
+    batch: usize,
+) -> f64 {
     let [width, inner, vocabulary] =
-        [layout.width, layout.inner, layout.vocabulary].map(|n| n as f64);
-    let keys = layout.projections()[1] as f64;
-    let decoder = layout.layers[1] as f64;
+        [architecture.hidden_size, architecture.intermediate_size, architecture.vocab_size]
+            .map(|n| n as f64);
+    let keys = architecture.projections()[1] as f64;
+    let decoder = architecture.layers[1] as f64;
     let head = vocabulary * width;
-    let (precision, copies, of_a_token) = match holding {
-        Holding::Frozen(precision) => (precision, 1.0, decoder * 2.0 * keys),
+    let (precision, copies, activations_per_token) = match weight_mode {
+        WeightMode::Frozen(precision) => (precision, 1.0, decoder * 2.0 * keys),
         // Gradients need the weights both ways round, and all that each layer has computed.
-        Holding::Adapted(_, precision) => {
+        WeightMode::Adapted(_, precision) => {
             (precision, 2.0, decoder * (10.0 * width + 3.0 * inner) + vocabulary)
         }
-        Holding::Trained => (Precision::Float, 4.0, 0.0),
+        WeightMode::Trained => (Precision::Float, 4.0, 0.0),
     };
-    let (of_a_weight, of_a_number) = match precision {
+    let (weight_bytes, activation_bytes) = match precision {
         _ if device == Device::Cuda => (2.0, 2.0),
         Precision::Float => (4.0, 4.0),
         Precision::Half => (2.0, 4.0),
         Precision::Int8 => (1.0, 4.0),
     };
-    (head + layout.weights()) * copies * of_a_weight
-        + (head + batch as f64 * USUAL_LENGTH * of_a_token) * of_a_number
+    (head + architecture.weights()) * copies * weight_bytes
+        + (head + batch as f64 * TYPICAL_TOKENS * activations_per_token) * activation_bytes
 }
 
 /// A container may have less than its machine.

@@ -5,22 +5,22 @@ use rayon::prelude::*;
 use rten_simd::SimdOp;
 use rten_vecmath::Softmax;
 
-use super::attention_config::{Distances, Pattern, Sequences};
-use super::dropout_mask::Mask;
+use super::attention_config::{AttentionConfig, RelativeBias, Sequences};
+use super::dropout_mask::DropoutMask;
 use super::fused::can_fuse;
-use super::stock;
+use super::reference;
 use crate::kernels::vectorized;
 use crate::train::tensor_data::read;
 
 /// The sums that are in registers at once.
-const RUN: usize = 64;
+const BLOCK: usize = 64;
 
 /// The keys and the values that one layer has made for one sequence.
 #[derive(Clone, Default)]
-pub struct Memory {
+pub struct KvCache {
     length: usize,
     width: usize,
-    /// On the CPU: blocks of [`RUN`] keys, each with a row for each of their columns.
+    /// On the CPU: blocks of [`BLOCK`] keys, each with a row for each of their columns.
     keys: Vec<f32>,
     /// On the CPU: a row for each value, and then a run of zeros.
     values: Vec<f32>,
@@ -28,7 +28,7 @@ pub struct Memory {
     tensors: Option<[Tensor; 2]>,
 }
 
-impl Memory {
+impl KvCache {
     /// Adds keys and values, which have a row for each token.
     pub fn extend(&mut self, keys: &Tensor, values: &Tensor) -> Result<()> {
         let (rows, width) = keys.dims2()?;
@@ -44,15 +44,15 @@ impl Memory {
             });
             return Ok(());
         }
-        self.keys.resize(self.length.next_multiple_of(RUN) * width, 0.0);
+        self.keys.resize(self.length.next_multiple_of(BLOCK) * width, 0.0);
         read(keys, |keys| {
             for (place, key) in (first..).zip(keys.chunks_exact(width)) {
-                let column = self.keys[place / RUN * RUN * width + place % RUN..].iter_mut();
-                column.step_by(RUN).zip(key).for_each(|(slot, number)| *slot = *number);
+                let column = self.keys[place / BLOCK * BLOCK * width + place % BLOCK..].iter_mut();
+                column.step_by(BLOCK).zip(key).for_each(|(slot, number)| *slot = *number);
             }
         })?;
         self.values.truncate(first * width);
-        read(values, |values| self.values.extend(values.iter().chain(&[0.0; RUN])))
+        read(values, |values| self.values.extend(values.iter().chain(&[0.0; BLOCK])))
     }
 
     /// Puts in the place of one head's query the mean of the first `seen` values. `column` is where
@@ -65,15 +65,15 @@ impl Memory {
         seen: usize,
         adjust: impl Fn(usize, f32) -> f32,
     ) {
-        let mut weights = Vec::with_capacity(seen + RUN);
-        for block in self.keys.chunks_exact(RUN * self.width).take(seen.div_ceil(RUN)) {
-            weights.extend(weighted_sum(query, &block[column * RUN..], RUN));
+        let mut weights = Vec::with_capacity(seen + BLOCK);
+        for block in self.keys.chunks_exact(BLOCK * self.width).take(seen.div_ceil(BLOCK)) {
+            weights.extend(weighted_sum(query, &block[column * BLOCK..], BLOCK));
         }
         weights.truncate(seen);
         weights.iter_mut().enumerate().for_each(|(key, score)| *score = adjust(key, *score));
         Softmax::new_mut(&mut weights).dispatch();
-        for (index, run) in query.chunks_mut(RUN).enumerate() {
-            let mean = weighted_sum(&weights, &self.values[column + index * RUN..], self.width);
+        for (index, run) in query.chunks_mut(BLOCK).enumerate() {
+            let mean = weighted_sum(&weights, &self.values[column + index * BLOCK..], self.width);
             run.copy_from_slice(&mean[..run.len()]);
         }
     }
@@ -81,11 +81,11 @@ impl Memory {
 
 /// The sum of runs of `rows` that start `stride` apart, each times its weight.
 #[inline(always)]
-fn weighted_sum(weights: &[f32], rows: &[f32], stride: usize) -> [f32; RUN] {
-    let mut sums = [0.0; RUN];
+fn weighted_sum(weights: &[f32], rows: &[f32], stride: usize) -> [f32; BLOCK] {
+    let mut sums = [0.0; BLOCK];
     for (index, weight) in weights.iter().enumerate() {
-        let row = &rows[index * stride..][..RUN];
-        for lane in 0..RUN {
+        let row = &rows[index * stride..][..BLOCK];
+        for lane in 0..BLOCK {
             sums[lane] += weight * row[lane];
         }
     }
@@ -94,42 +94,42 @@ fn weighted_sum(weights: &[f32], rows: &[f32], stride: usize) -> [f32; RUN] {
 
 /// Like [`attention`](super::attention), where each sequence's keys and values are in its memory.
 /// No gradient passes. A query's result does not depend on the others that it is given with.
-pub fn recall(
+pub fn cached_attention(
     queries: &Tensor,
-    asking: &Sequences,
-    memories: &[&Memory],
-    pattern: Pattern,
-    bias: Option<&Distances>,
+    query_rows: &Sequences,
+    caches: &[&KvCache],
+    config: AttentionConfig,
+    bias: Option<&RelativeBias>,
 ) -> Result<Tensor> {
     if !can_fuse(queries) {
         let [keys, values] = [0, 1].map(|part| {
-            let parts = memories.iter().flat_map(|memory| &memory.tensors).map(|both| &both[part]);
+            let parts = caches.iter().flat_map(|cache| &cache.tensors).map(|both| &both[part]);
             Tensor::cat(&Vec::from_iter(parts), 0)
         });
-        let answering = Sequences::new(memories.iter().map(|memory| memory.length));
+        let key_rows = Sequences::new(caches.iter().map(|cache| cache.length));
         let parts = [queries, &keys?, &values?];
-        let sequences = [asking, &answering];
-        return stock::attention(parts, sequences, pattern, bias, Mask::default());
+        let sequences = [query_rows, &key_rows];
+        return reference::attention(parts, sequences, config, bias, DropoutMask::default());
     }
     // For each query, its memory and how many of that memory's keys come after its own.
-    let rows = asking.iter().zip(memories);
+    let rows = query_rows.iter().zip(caches);
     let rows: Vec<_> =
-        rows.flat_map(|(rows, memory)| (0..rows.len()).rev().map(move |n| (memory, n))).collect();
+        rows.flat_map(|(rows, cache)| (0..rows.len()).rev().map(move |n| (cache, n))).collect();
     let all = queries.dim(1)?;
     let mut means = read(queries, <[f32]>::to_vec)?;
-    let width = all / pattern.heads;
+    let width = all / config.heads;
     means.par_chunks_exact_mut(width).enumerate().for_each(|(index, query)| {
-        let (memory, later) = rows[index / pattern.heads];
-        let head = index % pattern.heads;
-        let column = head / (all / memory.width) * width;
-        let place = memory.length.wrapping_sub(later + 1);
-        let seen = if pattern.is_causal { place + 1 } else { memory.length };
+        let (cache, later) = rows[index / config.heads];
+        let head = index % config.heads;
+        let column = head / (all / cache.width) * width;
+        let place = cache.length.wrapping_sub(later + 1);
+        let seen = if config.is_causal { place + 1 } else { cache.length };
         vectorized(
             #[inline(always)]
             || match bias {
-                None => memory.attend(query, column, seen, |_, score| score * pattern.scale),
-                Some(bias) => memory.attend(query, column, seen, |key, score| {
-                    score * pattern.scale + bias.between(head, place, key)
+                None => cache.attend(query, column, seen, |_, score| score * config.scale),
+                Some(bias) => cache.attend(query, column, seen, |key, score| {
+                    score * config.scale + bias.between(head, place, key)
                 }),
             },
         );

@@ -5,34 +5,34 @@ use fastrand::Rng;
 use ohun::text::Sentence;
 use ohun::train::dev_score;
 use ohun_neural::train::ops::row_cross_entropy;
-use ohun_neural::train::{Graph, RunId, Task, Weights};
+use ohun_neural::train::{Graph, Objective, RunId, Weights};
 
 use super::settings::{Batch, Settings};
-use super::weighting::Balance;
-use crate::network::{Noise, Window};
+use super::weighting::LossWeighter;
+use crate::network::{DropoutState, EncodedWindow};
 use crate::transformer::Transformer;
 
 /// A window with the label of each word that it answers for.
 pub(super) struct Example {
-    pub window: Window,
+    pub window: EncodedWindow,
     pub labels: Vec<u32>,
 }
 
 /// The text of one head.
-pub(super) struct Lesson {
+pub(super) struct TaskData {
     pub examples: Vec<Example>,
     pub dev: Vec<Sentence>,
 }
 
-pub(super) struct Tagging {
+pub(super) struct TokenClassification {
     pub transformer: Transformer,
-    pub lessons: Vec<Lesson>,
+    pub task_data: Vec<TaskData>,
     pub settings: Settings,
-    pub balance: Balance,
+    pub weighter: LossWeighter,
     pub run_id: RunId,
 }
 
-impl Task for Tagging {
+impl Objective for TokenClassification {
     /// A head, and a batch of its examples.
     type Shard = (usize, Batch);
 
@@ -42,25 +42,26 @@ impl Task for Tagging {
 
     /// Every update has batches of every task. An epoch is a pass over the largest task's text, in
     /// which a smaller one's comes round again.
-    fn plan(&self, rng: &mut Rng) -> Vec<Self::Shard> {
-        let longest = self.lessons.iter().map(|lesson| lesson.examples.len()).max().unwrap_or(0);
-        let order = |lesson: &Lesson| {
+    fn epoch_shards(&self, rng: &mut Rng) -> Vec<Self::Shard> {
+        let longest =
+            self.task_data.iter().map(|of_task| of_task.examples.len()).max().unwrap_or(0);
+        let order = |of_task: &TaskData| {
             let mut order = Vec::new();
-            let mut pass = Vec::from_iter(0..lesson.examples.len());
+            let mut pass = Vec::from_iter(0..of_task.examples.len());
             while order.len() < longest {
                 rng.shuffle(&mut pass);
                 order.extend(pass.iter().take(longest - order.len()));
             }
             order
         };
-        let orders: Vec<Vec<usize>> = self.lessons.iter().map(order).collect();
+        let orders: Vec<Vec<usize>> = self.task_data.iter().map(order).collect();
         let mut shards = Vec::new();
         let size = self.settings.step_size();
         for start in (0..longest).step_by(size) {
-            for (head, (lesson, order)) in self.lessons.iter().zip(&orders).enumerate() {
+            for (head, (of_task, order)) in self.task_data.iter().zip(&orders).enumerate() {
                 let examples = &order[start..longest.min(start + size)];
                 let batches =
-                    self.settings.batches(examples, |at| lesson.examples[at].labels.len());
+                    self.settings.batches(examples, |at| of_task.examples[at].labels.len());
                 shards.extend(batches.into_iter().map(|batch| (head, batch)));
             }
         }
@@ -76,25 +77,25 @@ impl Task for Tagging {
         if batch.examples.is_empty() {
             return Ok(None);
         }
-        let examples = batch.examples.iter().map(|&at| &self.lessons[*head].examples[at]);
+        let examples = batch.examples.iter().map(|&at| &self.task_data[*head].examples[at]);
         let windows: Vec<_> = examples.clone().map(|example| &example.window).collect();
         let labels: Vec<_> = examples.flat_map(|example| &example.labels).copied().collect();
         let Transformer { model, network } = &self.transformer;
-        let scores = network.scores(*head, &windows, Noise(Some(graph)))?;
-        let loss = (row_cross_entropy(&scores, &labels)? * batch.weight)?;
-        self.balance.weigh(model.manifest.heads[*head].task, loss).map(Some)
+        let logits = network.logits(*head, &windows, DropoutState(Some(graph)))?;
+        let loss = (row_cross_entropy(&logits, &labels)? * batch.weight)?;
+        self.weighter.weigh(model.manifest.heads[*head].task, loss).map(Some)
     }
 
     /// The mean of the tasks' scores on their dev text: span F1, or accuracy.
     fn evaluate(&self, _: &Weights) -> Result<f64> {
-        self.balance.end_epoch()?;
+        self.weighter.end_epoch()?;
         let tagger = self.transformer.tagger(None).map_err(Error::wrap)?;
         let mut total = 0.0;
-        for (head, Lesson { dev, .. }) in
-            self.transformer.model.manifest.heads.iter().zip(&self.lessons)
+        for (head, TaskData { dev, .. }) in
+            self.transformer.model.manifest.heads.iter().zip(&self.task_data)
         {
             total += dev_score(&tagger, head.task, dev)?;
         }
-        Ok(total / self.lessons.len() as f64)
+        Ok(total / self.task_data.len() as f64)
     }
 }

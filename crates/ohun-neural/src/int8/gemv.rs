@@ -16,13 +16,13 @@ const PANEL: usize = 2 * LANES;
 struct Block([[i8; GROUP]; PANEL]);
 
 /// Weights packed for this kernel. They exist only if the processor can run it.
-pub(super) struct Narrow {
+pub(super) struct GemvWeights {
     /// Panel by panel, and within each, group by group.
     blocks: Vec<Block>,
     inputs: usize,
 }
 
-impl Narrow {
+impl GemvWeights {
     /// Packs a row-major matrix, if its shape and the processor suit.
     pub fn new(weights: &[i8], inputs: usize, outputs: usize) -> Option<Self> {
         if !has_avx2() || !inputs.is_multiple_of(GROUP) || !outputs.is_multiple_of(PANEL) {
@@ -99,11 +99,11 @@ mod tests {
             (0..inputs * outputs).map(|n| [63, -63, 63, 5, -20][n % 5]).collect();
         let bytes: Vec<u8> =
             (0..2 * inputs).map(|n| [255, 255, 1, 128, 77, 255, 9][n % 7]).collect();
-        let Some(narrow) = super::Narrow::new(&weights, inputs, outputs) else {
+        let Some(gemv) = super::GemvWeights::new(&weights, inputs, outputs) else {
             return assert!(!super::has_avx2());
         };
         let mut products = Vec::new();
-        narrow.multiply(&bytes, &mut products);
+        gemv.multiply(&bytes, &mut products);
         let product = |at: usize| -> i32 {
             let row = &bytes[at / outputs * inputs..][..inputs];
             let column = &weights[at % outputs..];

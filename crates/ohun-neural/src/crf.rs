@@ -2,7 +2,7 @@
 
 /// Scores for each label at each position, and for each label after each other.
 #[derive(Clone, Copy, Debug)]
-pub struct Chain<'a> {
+pub struct Crf<'a> {
     /// The number of labels. Rows of scores may be padded beyond it.
     pub labels: usize,
     /// The length of a row of `emissions` or `transitions`.
@@ -13,7 +13,7 @@ pub struct Chain<'a> {
     pub transitions: &'a [f32],
 }
 
-/// A chain's forward and backward sums, scaled so that their product is a probability.
+/// A crf's forward and backward sums, scaled so that their product is a probability.
 #[derive(Clone, Debug)]
 pub struct Marginals {
     labels: usize,
@@ -22,12 +22,12 @@ pub struct Marginals {
     emissions: Vec<f64>,
     forward: Vec<f64>,
     backward: Vec<f64>,
-    log_total: f64,
+    log_partition: f64,
 }
 
-impl Chain<'_> {
+impl Crf<'_> {
     /// The labels with the highest total score.
-    pub fn best_path(&self) -> Vec<usize> {
+    pub fn viterbi(&self) -> Vec<usize> {
         let Self { labels, width, .. } = *self;
         let mut best: Vec<f32> = Vec::with_capacity(self.emissions.len());
         for emissions in self.emissions.chunks_exact(width) {
@@ -69,7 +69,7 @@ impl Chain<'_> {
         let mut emissions = Vec::with_capacity(length);
         let mut forward = vec![0.0; length];
 
-        let mut log_total = 0.0;
+        let mut log_partition = 0.0;
         for (at, scores) in (0..).step_by(labels).zip(self.emissions.chunks_exact(self.width)) {
             let highest = scores[arg_max(scores[..labels].iter().copied())];
             emissions
@@ -88,7 +88,7 @@ impl Chain<'_> {
                 *emission /= total;
                 *here *= *emission;
             }
-            log_total += total.ln() + f64::from(highest);
+            log_partition += total.ln() + f64::from(highest);
         }
 
         let mut backward = vec![1.0; length];
@@ -105,7 +105,7 @@ impl Chain<'_> {
                     .sum();
             }
         }
-        Marginals { labels, transitions, emissions, forward, backward, log_total }
+        Marginals { labels, transitions, emissions, forward, backward, log_partition }
     }
 
     fn row(&self, previous: usize) -> &[f32] {
@@ -116,7 +116,7 @@ impl Chain<'_> {
 impl Marginals {
     /// The probability that the labels from position `start` on are `run`, which is not empty.
     #[inline]
-    pub fn of_run(&self, start: usize, run: &[usize]) -> f64 {
+    pub fn path_probability(&self, start: usize, run: &[usize]) -> f64 {
         let labels = self.labels;
         let mut probability = self.forward[start * labels + run[0]];
         for (at, pair) in (start + 1..).zip(run.windows(2)) {
@@ -127,8 +127,8 @@ impl Marginals {
     }
 
     /// The logarithm of the sum of the exponentials of all paths' scores.
-    pub fn log_total(&self) -> f64 {
-        self.log_total
+    pub fn log_partition(&self) -> f64 {
+        self.log_partition
     }
 }
 
@@ -139,17 +139,16 @@ fn arg_max(scores: impl Iterator<Item = f32>) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::Chain;
+    use super::Crf;
 
     #[test]
     fn the_chain_agrees_with_a_list_of_all_its_paths() {
         let scores: Vec<f32> = (0..32).map(|n| (n as f32 * 1.7).sin() * 2.0).collect();
-        let chain =
-            Chain { labels: 3, width: 4, emissions: &scores[..16], transitions: &scores[16..] };
+        let crf = Crf { labels: 3, width: 4, emissions: &scores[..16], transitions: &scores[16..] };
         let score = |path: &[usize; 4]| {
             let previous = |at: usize| if at == 0 { 3 } else { path[at - 1] };
             (0..4)
-                .map(|at| f64::from(scores[4 * at + path[at]] + chain.row(previous(at))[path[at]]))
+                .map(|at| f64::from(scores[4 * at + path[at]] + crf.row(previous(at))[path[at]]))
                 .sum::<f64>()
         };
         let paths: Vec<[usize; 4]> =
@@ -157,10 +156,10 @@ mod tests {
         let total: f64 = paths.iter().map(|path| score(path).exp()).sum();
 
         let best = paths.iter().max_by(|a, b| score(a).total_cmp(&score(b))).unwrap();
-        assert_eq!(chain.best_path(), best);
-        assert!((chain.marginals().log_total() - total.ln()).abs() < 1e-5);
+        assert_eq!(crf.viterbi(), best);
+        assert!((crf.marginals().log_partition() - total.ln()).abs() < 1e-5);
         let with_run: f64 =
             paths.iter().filter(|path| path[1..3] == [2, 0]).map(|p| score(p).exp()).sum();
-        assert!((chain.marginals().of_run(1, &[2, 0]) - with_run / total).abs() < 1e-5);
+        assert!((crf.marginals().path_probability(1, &[2, 0]) - with_run / total).abs() < 1e-5);
     }
 }

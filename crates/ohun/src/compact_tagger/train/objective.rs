@@ -12,14 +12,14 @@ use ohun_text::{OUTSIDE, Orthography, Sentence, Strip, Task};
 
 use super::TaggerSettings;
 
-use crate::compact_tagger::features::{IDENTITY_FEATURES, Reader};
+use crate::compact_tagger::features::{FeatureExtractor, IDENTITY_FEATURES};
 use crate::compact_tagger::hints::Hints;
-use crate::compact_tagger::network::{Inputs, Network};
-use crate::compact_tagger::{CompactTagger, Config};
+use crate::compact_tagger::network::{TaggerInputs, TaggerNetwork};
+use crate::compact_tagger::{CompactTagger, CompactTaggerConfig};
 use crate::error::Error;
 use crate::model::Model;
 use crate::tag::Tagger;
-use crate::train::{Digest, dev_score, drop_some, format_1};
+use crate::train::{Digest, dev_score, feature_dropout, format_1};
 
 pub(super) const SHARDS_PER_STEP: usize = 2;
 /// A shard is closed once it holds this many tokens.
@@ -35,11 +35,11 @@ const UNSEEN: f32 = 0.15;
 const NETWORK_DROPOUT: f32 = 0.15;
 const LINEAR_DROPOUT: f32 = 0.2;
 
-pub(super) struct Tagging<'a> {
-    pub network: Network,
+pub(super) struct TaggerObjective<'a> {
+    pub network: TaggerNetwork,
     task: Task,
     model: &'a Model,
-    config: &'a Config,
+    config: &'a CompactTaggerConfig,
     settings: TaggerSettings,
     hints: Option<Hints>,
     training: Vec<&'a Sentence>,
@@ -47,11 +47,11 @@ pub(super) struct Tagging<'a> {
     dev: Vec<Sentence>,
 }
 
-impl<'a> Tagging<'a> {
+impl<'a> TaggerObjective<'a> {
     pub fn new(
         task: Task,
         model: &'a Model,
-        config: &'a Config,
+        config: &'a CompactTaggerConfig,
         settings: TaggerSettings,
         training: &'a [Cow<'a, Sentence>],
         dev: &[Cow<'_, Sentence>],
@@ -64,7 +64,7 @@ impl<'a> Tagging<'a> {
         }
         let hints = config.hints.as_ref().map(|name| Hints::load(model.archive(), name));
         Ok(Self {
-            network: Network::new(task, config, settings.dropout),
+            network: TaggerNetwork::new(task, config, settings.dropout),
             hints: hints.transpose().map_err(|cause| model.damaged(cause))?,
             training: training.iter().map(Cow::as_ref).collect(),
             task,
@@ -138,19 +138,27 @@ fn made_up_word(rng: &mut Rng) -> String {
 }
 
 /// Gives each token features of its own, and drops some of them.
-fn with_dropout(inputs: Inputs, rng: &mut Rng) -> Inputs {
-    let mut noisy = Inputs { lengths: inputs.lengths, ..Inputs::default() };
+fn with_dropout(inputs: TaggerInputs, rng: &mut Rng) -> TaggerInputs {
+    let mut noisy = TaggerInputs { lengths: inputs.lengths, ..TaggerInputs::default() };
     for (token, &word_type) in inputs.tokens.iter().enumerate() {
         let hidden = if rng.f32() < UNSEEN { IDENTITY_FEATURES } else { 0 };
         noisy.tokens.push(token as u32);
-        noisy.own.push(drop_some(&inputs.own[word_type as usize][hidden..], NETWORK_DROPOUT, rng));
-        noisy.shared.push(drop_some(&inputs.shared[word_type as usize], NETWORK_DROPOUT, rng));
-        noisy.linear.push(drop_some(&inputs.linear[token], LINEAR_DROPOUT, rng));
+        noisy.own.push(feature_dropout(
+            &inputs.own[word_type as usize][hidden..],
+            NETWORK_DROPOUT,
+            rng,
+        ));
+        noisy.shared.push(feature_dropout(
+            &inputs.shared[word_type as usize],
+            NETWORK_DROPOUT,
+            rng,
+        ));
+        noisy.linear.push(feature_dropout(&inputs.linear[token], LINEAR_DROPOUT, rng));
     }
     noisy
 }
 
-impl<'a> train::Task for Tagging<'a> {
+impl<'a> train::Objective for TaggerObjective<'a> {
     type Shard = Vec<&'a Sentence>;
 
     fn run_id(&self) -> RunId {
@@ -166,7 +174,7 @@ impl<'a> train::Task for Tagging<'a> {
         RunId::new(data.finish(), settings, format_1)
     }
 
-    fn plan(&self, rng: &mut Rng) -> Vec<Self::Shard> {
+    fn epoch_shards(&self, rng: &mut Rng) -> Vec<Self::Shard> {
         shards(self.training.clone(), |sentence| sentence.tokens.len(), SHARD_TOKENS, rng)
     }
 
@@ -191,13 +199,13 @@ impl<'a> train::Task for Tagging<'a> {
         let tokens: Vec<Vec<&str>> =
             sentences.iter().map(|s| s.tokens.iter().map(String::as_str).collect()).collect();
 
-        let reader = Reader {
+        let extractor = FeatureExtractor {
             orthography: self.orthography(),
             config: self.config,
             hints: self.hints.as_ref(),
         };
         let weight = ((SHARDS_PER_STEP * SHARD_TOKENS) as f64).recip();
-        let scores = self.network.scores(graph, &with_dropout(reader.read(&tokens), rng))?;
+        let scores = self.network.scores(graph, &with_dropout(extractor.read(&tokens), rng))?;
         let [network, linear] = scores.map(|s| crf_loss(&s.emissions, &s.transitions, &paths));
         (graph.add(network?, &linear?)? * weight).map(Some)
     }

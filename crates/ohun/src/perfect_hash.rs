@@ -9,12 +9,12 @@ use crate::hash;
 ///
 /// A slot knows its key only by 16 bits, so one absent key in 65,536 is taken for a present one.
 #[derive(Clone)]
-pub(crate) struct Table {
+pub(crate) struct PerfectHashMap {
     pilots: Array<u16>,
     slots: Array<u32>,
 }
 
-impl Table {
+impl PerfectHashMap {
     pub fn load(archive: &Archive, name: &str) -> Result<Self, Error> {
         Ok(Self {
             pilots: archive.array(&format!("{name}.pilots"), |pilots| !pilots.is_empty())?,

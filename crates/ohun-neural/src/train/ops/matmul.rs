@@ -17,14 +17,14 @@ pub(super) fn matrix(values: &[f32], width: usize) -> Matrix<'_> {
     NdTensorView::from_data([values.len() / width, width], values)
 }
 
-pub(super) fn product(a: Matrix<'_>, b: Matrix<'_>) -> Vec<f32> {
+pub(super) fn matmul(a: Matrix<'_>, b: Matrix<'_>) -> Vec<f32> {
     affine(1.0, a, GemmInputB::Unpacked(b), None)
 }
 
 /// The transpose of `a`, times `b`. One copy in tiles is faster than the product's own, which
 /// strides through `a` again for each block of the result.
-pub(super) fn transposed_product(a: Matrix<'_>, b: Matrix<'_>) -> Vec<f32> {
-    product(a.transposed().to_tensor().view(), b)
+pub(super) fn transposed_matmul(a: Matrix<'_>, b: Matrix<'_>) -> Vec<f32> {
+    matmul(a.transposed().to_tensor().view(), b)
 }
 
 /// `scale` times `a` times `b`, with `bias` added to each row.
@@ -49,7 +49,7 @@ pub(super) fn affine(
     values
 }
 
-pub(super) fn add_product(out: &mut [f32], a: Matrix<'_>, b: GemmInputB<'_, f32>) {
+pub(super) fn add_matmul(out: &mut [f32], a: Matrix<'_>, b: GemmInputB<'_, f32>) {
     let options = GemmOptions { beta: 1.0, ..GemmOptions::default() };
     Gemm::new().gemm(out, GemmInputA::Unpacked(a), b, options).expect("a layer's shapes agree");
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use ohun_neural::{Jagged, Matrix, Steps, softmax};
+use ohun_neural::{Jagged, Matrix, PackedSequence, softmax};
 
-use super::network::Options;
-use super::spelt::{Rows, Spelt};
+use super::letter_inputs::{ContextRows, LetterInputs};
+use super::network::ScoredPairs;
 use super::{Compact, prior};
 use crate::engine::Passage;
 
@@ -14,20 +14,20 @@ use crate::engine::Passage;
 const SURELY_FOREIGN: f32 = 0.95;
 
 /// What the network says about a word that may gain marks.
-pub(super) struct Reading {
+pub(super) struct WordPrediction {
     /// The probability that it belongs to another language.
     pub foreign: f32,
     /// How often its attested spellings were seen.
     pub count: f32,
-    /// Where those spellings are in [`Readings::attested`].
+    /// Where those spellings are in [`Predictions::attested`].
     pub attested: Range<usize>,
-    /// Its rows of [`Readings::letter_contexts`], if it is rare enough to be spelt out.
-    pub letter_context: Option<Rows>,
+    /// Its rows of [`Predictions::letter_contexts`], if it is rare enough to be spelt out.
+    pub letter_context: Option<ContextRows>,
 }
 
 /// What the network says about a batch.
-pub(super) struct Readings {
-    pub words: Vec<Reading>,
+pub(super) struct Predictions {
+    pub words: Vec<WordPrediction>,
     /// Lexicon entries with their probabilities.
     pub attested: Vec<(usize, f32)>,
     pub letter_contexts: Matrix,
@@ -35,7 +35,7 @@ pub(super) struct Readings {
 
 /// A batch as the network's input. Work that depends only on the word is done once for each type.
 #[derive(Default)]
-struct Inputs {
+struct RestorerInputs {
     /// The type of each token.
     tokens: Vec<u32>,
     /// The tokens that may gain marks.
@@ -44,17 +44,17 @@ struct Inputs {
     features: Jagged<u32>,
     entries: Jagged<(usize, f32)>,
     /// A bag for each of the items of `entries`, and the scores that are wanted of them.
-    spellings: Options,
+    spellings: ScoredPairs,
 }
 
-impl Inputs {
+impl RestorerInputs {
     fn new(engine: &Compact, passages: &[Passage]) -> Self {
         let features = engine.features();
         let lexicon = &engine.lexicon;
         let mut inputs = Self::default();
         let mut types = HashMap::default();
         let entries = &mut inputs.entries;
-        let Options { bags, pairs } = &mut inputs.spellings;
+        let ScoredPairs { bags, pairs } = &mut inputs.spellings;
         for passage in passages {
             for (token, item) in passage.items().iter().enumerate() {
                 let row = inputs.tokens.len() as u32;
@@ -85,11 +85,11 @@ impl Inputs {
     }
 }
 
-impl Readings {
+impl Predictions {
     pub fn new(engine: &Compact, passages: &[Passage]) -> Self {
         let Compact { network, weights, lexicon, config, .. } = engine;
-        let inputs = Inputs::new(engine, passages);
-        let steps = Steps::new(passages.iter().map(Passage::len));
+        let inputs = RestorerInputs::new(engine, passages);
+        let steps = PackedSequence::new(passages.iter().map(Passage::len));
         let Ok(context) = network.context(weights, &inputs.features, &inputs.tokens, &steps);
         let Ok(queries) = network.word_queries(weights, &context);
         let Ok(languages) = network.language_scores(weights, &queries, &inputs.open);
@@ -98,7 +98,7 @@ impl Readings {
         let mut languages = languages.into_values();
         let mut scores = scores.into_values();
         let mut words = Vec::with_capacity(inputs.open.len());
-        let mut rare = Spelt::default();
+        let mut rare = LetterInputs::default();
         let typed = passages.iter().flat_map(|p| p.open_tokens().map(|token| p.letters(token)));
         let mut attested = Vec::with_capacity(scores.len());
         for ((&token, typed), language) in
@@ -115,7 +115,12 @@ impl Readings {
             let count = entries.iter().map(|&(entry, _)| lexicon.count(entry)).sum();
             let is_rare = count <= config.rare && language[1] < SURELY_FOREIGN;
             let letter_context = is_rare.then(|| rare.add(engine.features(), token, typed));
-            words.push(Reading { foreign: language[1], count, attested: span, letter_context });
+            words.push(WordPrediction {
+                foreign: language[1],
+                count,
+                attested: span,
+                letter_context,
+            });
         }
         let Ok(letter_contexts) = network.letter_contexts(weights, &context, &rare);
         Self { words, attested, letter_contexts }

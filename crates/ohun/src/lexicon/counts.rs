@@ -11,7 +11,7 @@ use crate::engine::{Passage, bare_key};
 use crate::hash;
 
 /// A spelling with a smaller share of its word's occurrences is a slip.
-const RAREST_SHARE: f32 = 0.002;
+const MIN_SHARE: f32 = 0.002;
 /// Against a stored spelling, each use in a house's own text counts this many times.
 const HOUSE_WEIGHT: f32 = 3.0;
 /// A spelling is against a house's style if it is the model's usual guess in the house's text, and
@@ -19,9 +19,9 @@ const HOUSE_WEIGHT: f32 = 3.0;
 const SHUNNED: f32 = 12.0;
 
 /// The count of each spelling, by its bare word's hash and its letters.
-pub(crate) struct Tally(BTreeMap<(u64, Vec<Form>), f32>);
+pub(crate) struct SpellingCounts(BTreeMap<(u64, Vec<Form>), f32>);
 
-impl Tally {
+impl SpellingCounts {
     /// Counts the spellings of passages, each with its weight. A spelling that only `guessed` has,
     /// and only once, is left out.
     pub fn new<'a>(
@@ -86,7 +86,7 @@ impl Tally {
         let mut letters = Vec::new();
         let mut counts = Vec::new();
         for word in words {
-            let floor = RAREST_SHARE * total(word);
+            let floor = MIN_SHARE * total(word);
             let kept =
                 word.partition_point(|entry| entry.1 >= floor).clamp(1, (1 << COUNT_BITS) - 1);
             let free = hash::probe(word[0].0, slots.len()).find(|&slot| slots[slot] == 0);

@@ -8,54 +8,54 @@ use ohun_chat::Prompt;
 use ohun_neural::train::ops::Precision;
 use serde::{Deserialize, Serialize};
 
-use super::dialogue::Dialogue;
-use super::footprint;
-use super::layout::Layout;
-use crate::checkpoint::{Adapter, CONFIG, Files, Source, Tensors};
+use super::architecture::Architecture;
+use super::memory;
+use super::prompt_encoder::PromptEncoder;
+use crate::checkpoint::{Adapter, CONFIG, ModelFiles, Source, StateDict};
 use crate::error::{Error, Result};
-use crate::network::Holding;
+use crate::network::WeightMode;
 use crate::output::write_json;
 
-const NOTES: &str = "restorer.json";
+const METADATA: &str = "restorer.json";
 const VERSION: u32 = 1;
 
 /// What an adapter was tuned for.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Notes {
+pub(crate) struct AdapterMetadata {
     version: u32,
     language: String,
     prompt: Prompt,
 }
 
 /// A model whose weights have not been touched yet.
-pub(crate) struct Stored {
-    pub layout: Layout,
+pub(crate) struct LmCheckpoint {
+    pub architecture: Architecture,
     pub adapter: Option<Adapter>,
-    files: Files,
+    files: ModelFiles,
     /// Those of the model that the adapter changes, or else the same.
-    base: Files,
+    base: ModelFiles,
 }
 
-impl Notes {
+impl AdapterMetadata {
     pub fn write(folder: &Path, orthography: &Orthography, prompt: Prompt) -> Result<()> {
-        let notes = Self { version: VERSION, language: orthography.code().to_owned(), prompt };
-        write_json(&folder.join(NOTES), &notes)
+        let metadata = Self { version: VERSION, language: orthography.code().to_owned(), prompt };
+        write_json(&folder.join(METADATA), &metadata)
     }
 }
 
-impl Stored {
+impl LmCheckpoint {
     pub fn open(source: &Source) -> Result<Self> {
-        let files = Files::open(source)?;
+        let files = ModelFiles::open(source)?;
         let (adapter, base) = Adapter::open(&files)?.unzip();
-        let base = base.map_or_else(|| Ok(files.clone()), |base| Files::open(&base))?;
+        let base = base.map_or_else(|| Ok(files.clone()), |base| ModelFiles::open(&base))?;
         let json = base.json(CONFIG)?.ok_or_else(|| base.lacks(CONFIG))?;
-        let layout = Layout::parse(&json).map_err(|fault| base.fault(fault))?;
-        Ok(Self { layout, adapter, files, base })
+        let architecture = Architecture::parse(&json).map_err(|fault| base.fault(fault))?;
+        Ok(Self { architecture, adapter, files, base })
     }
 
     /// The narrowest precision that loses nothing.
     pub fn exact_precision(&self) -> Precision {
-        if self.layout.is_in_bf16 && self.adapter.is_none() {
+        if self.architecture.is_in_bf16 && self.adapter.is_none() {
             Precision::Half
         } else {
             Precision::Float
@@ -64,18 +64,18 @@ impl Stored {
 
     /// How to ask: with `instruction`, or else as the model was tuned, or else as is usual. The
     /// marked `examples` are added.
-    pub fn dialogue(
+    pub fn prompt_encoder(
         &self,
         orthography: &Orthography,
         instruction: Option<&str>,
         examples: &[String],
-    ) -> Result<Dialogue> {
-        let notes = self.files.json::<Notes>(NOTES)?;
-        let prompt = match (notes, instruction) {
-            (Some(notes), _) if notes.version > VERSION => {
+    ) -> Result<PromptEncoder> {
+        let metadata = self.files.json::<AdapterMetadata>(METADATA)?;
+        let prompt = match (metadata, instruction) {
+            (Some(metadata), _) if metadata.version > VERSION => {
                 return Err(self.files.fault("a later release of ohun wrote it; upgrade"));
             }
-            (Some(Notes { language, .. }), _) if language != orthography.code() => {
+            (Some(AdapterMetadata { language, .. }), _) if language != orthography.code() => {
                 let name = &self.files.source;
                 let wanted = orthography.code();
                 return Err(Error::setting(format!(
@@ -83,22 +83,27 @@ impl Stored {
                 )));
             }
             (_, Some(instruction)) => Prompt::new(instruction),
-            (Some(notes), None) => notes.prompt,
-            (None, None) if self.layout.has_encoder() => Prompt::new(""),
-            (None, None) => Prompt::usual(orthography),
+            (Some(metadata), None) => metadata.prompt,
+            (None, None) if self.architecture.has_encoder() => Prompt::new(""),
+            (None, None) => Prompt::for_language(orthography),
         };
-        Dialogue::open(
+        PromptEncoder::open(
             [&self.files, &self.base],
-            &self.layout,
+            &self.architecture,
             prompt.with_examples(orthography, examples),
         )
     }
 
     /// The weights, if they fit in memory with `batch` sentences.
-    pub fn tensors(&self, holding: Holding, device: Device, batch: usize) -> Result<Tensors> {
-        holding.check(device)?;
-        footprint::check(&self.files.source, &self.layout, holding, device, batch)?;
-        let mut tensors = Tensors::open(&self.base, ["model", "pytorch_model"])?;
+    pub fn tensors(
+        &self,
+        weight_mode: WeightMode,
+        device: Device,
+        batch: usize,
+    ) -> Result<StateDict> {
+        weight_mode.check(device)?;
+        memory::check(&self.files.source, &self.architecture, weight_mode, device, batch)?;
+        let mut tensors = StateDict::open(&self.base, ["model", "pytorch_model"])?;
         if let Some(adapter) = &self.adapter {
             adapter.merge(&mut tensors).map_err(self.files.caused(Adapter::MISMATCH))?;
         }

@@ -7,34 +7,38 @@ use ohun_neural::train::ops::gather;
 use ohun_neural::train::values;
 
 use super::loader::Loader;
-use super::weight_mode::Holding;
-use crate::checkpoint::{Config, Stored};
+use super::weight_mode::WeightMode;
+use crate::checkpoint::{EncoderConfig, LazyTensor};
 use crate::error::Result;
 
-pub(crate) enum WordTable {
+pub(crate) enum WordEmbeddings {
     /// Rows are read as they are needed.
-    Frozen(Stored),
+    Frozen(LazyTensor),
     Whole(Tensor),
     /// Only the rows of `ids`, which are sorted, are trained. That is exact, since AdamW does
     /// nothing to the others but decay them. A last row of ones, which no text uses, decays with
     /// them and so records by how much.
     Part {
-        stored: Stored,
+        stored: LazyTensor,
         ids: Vec<u32>,
         rows: Tensor,
     },
 }
 
-impl WordTable {
-    pub fn name(config: &Config) -> String {
+impl WordEmbeddings {
+    pub fn name(config: &EncoderConfig) -> String {
         format!("{}.embeddings.word_embeddings.weight", config.family.prefix)
     }
 
     /// The table for a network that will only ever be given `ids`, if those are known.
-    pub fn load(loader: &Loader<'_>, config: &Config, ids: Option<BTreeSet<u32>>) -> Result<Self> {
+    pub fn load(
+        loader: &Loader<'_>,
+        config: &EncoderConfig,
+        ids: Option<BTreeSet<u32>>,
+    ) -> Result<Self> {
         let name = Self::name(config);
-        let shape = [config.shape.vocab_size, config.shape.hidden_size];
-        if loader.holding != Holding::Trained {
+        let shape = [config.bert.vocab_size, config.bert.hidden_size];
+        if loader.weight_mode != WeightMode::Trained {
             return Ok(Self::Frozen(loader.stored(&name, &shape)?.clone()));
         }
         let Some(ids) = ids.map(Vec::from_iter) else {
@@ -46,16 +50,16 @@ impl WordTable {
         Ok(Self::Part { stored, ids, rows })
     }
 
-    pub fn rows(&self, wanted: &[u32]) -> candle_core::Result<Tensor> {
+    pub fn rows(&self, token_ids: &[u32]) -> candle_core::Result<Tensor> {
         match self {
-            Self::Frozen(stored) => stored.rows(wanted),
-            Self::Whole(table) => gather(table, wanted),
+            Self::Frozen(stored) => stored.rows(token_ids),
+            Self::Whole(table) => gather(table, token_ids),
             Self::Part { ids, rows, .. } => {
                 let find = |id| match ids.binary_search(id) {
                     Ok(row) => Ok(row as u32),
                     Err(_) => candle_core::bail!("the token id {id} is not in the training corpus"),
                 };
-                gather(rows, &wanted.iter().map(find).collect::<candle_core::Result<Vec<_>>>()?)
+                gather(rows, &token_ids.iter().map(find).collect::<candle_core::Result<Vec<_>>>()?)
             }
         }
     }
