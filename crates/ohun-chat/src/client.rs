@@ -26,7 +26,7 @@ pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const MAX_BODY_BYTES: u64 = 4 << 20;
 /// The characters of an endpoint's own message that are passed on.
 const MAX_MESSAGE_CHARS: usize = 200;
-/// A shorter key is a stand-in for a server that wants none, and may well be a word of a reply.
+/// A shorter key is a placeholder for a server that wants none, and may well be a word of a reply.
 const MIN_SECRET_BYTES: usize = 8;
 
 pub(crate) struct Client {

@@ -1,4 +1,4 @@
-//! What a language model is asked.
+//! The prompt that a language model is given.
 
 use ohun::text::{Orthography, Strip};
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ const TEXT: &str = "{text}";
 pub struct Prompt {
     /// `{text}` in it stands for the text, which otherwise goes on the next line.
     pub instruction: String,
-    /// Texts without and with their marks, which come before the question as earlier turns.
+    /// Texts without and with their marks, which come before the prompt as earlier turns.
     pub examples: Vec<[String; 2]>,
 }
 

@@ -1,32 +1,33 @@
-//! What a language model says, and the answer in it.
+//! A language model's reply, and the answer in it.
 
 use ohun::Error;
 use ohun::engine::Rewriter;
 use serde::{Deserialize, Serialize};
 
-/// What models put their reasoning between.
+/// The tags that models put around their reasoning.
 const REASONING_TAGS: [[&str; 2]; 3] =
     [["<think>", "</think>"], ["<thinking>", "</thinking>"], ["<reasoning>", "</reasoning>"]];
 const FENCE: &str = "```";
 
-/// A language model whose own words can be had, in order to score them.
+/// A language model whose unconstrained replies are available, so that they can be scored.
 pub trait Replier: Rewriter {
-    /// What the model says to each of `texts`. A reply that fails is not an error,
-    /// unless all are bound to.
+    /// What the model says to each of `texts`. A request that fails gives a failed reply, and is an
+    /// error only if the failure is fatal.
     fn reply(&self, texts: &[&str]) -> Result<Vec<Reply>, Error>;
 
-    /// Whether [`rewrite`](Rewriter::rewrite) steers the model. If not, it gives these replies.
+    /// Whether [`rewrite`](Rewriter::rewrite) uses constrained decoding. If not, it gives these
+    /// replies.
     fn is_steered(&self) -> bool;
 }
 
-/// All that a model said to one text.
+/// A model's whole reply to one text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reply {
     /// Its words.
     pub text: String,
-    /// Why it said no more.
+    /// Why generation stopped.
     pub ending: Ending,
-    /// Whether it was said in an earlier run.
+    /// Whether it came from the cache.
     #[serde(skip)]
     pub is_cached: bool,
 }
@@ -61,7 +62,7 @@ impl Reply {
         Vec::from_iter(answer.split_whitespace()).join(" ")
     }
 
-    /// The part that marks may be taken from. A cut can fall between a letter and its marks.
+    /// The part that marks may be taken from. Truncation can fall between a letter and its marks.
     pub fn whole_words(&self) -> &str {
         let said = self.without_reasoning();
         if self.ending == Ending::CutOff {
@@ -71,7 +72,7 @@ impl Reply {
         }
     }
 
-    /// Some chat templates open the reasoning themselves, and a cut can leave it open.
+    /// Some chat templates open the reasoning themselves, and truncation can leave it open.
     fn without_reasoning(&self) -> &str {
         REASONING_TAGS.iter().fold(&self.text, |text, [open, close]| {
             let after = text.rsplit(close).next().unwrap_or(text);

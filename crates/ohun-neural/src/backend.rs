@@ -9,17 +9,17 @@ pub trait Backend {
     /// What an operation can fail with.
     type Error;
 
-    /// For each bag, the sum of the rows of `table` that it lists.
+    /// For each bag, the sum of the rows of `table` that it lists, as in PyTorch's `EmbeddingBag`.
     fn embedding_bag(
         &self,
         table: Embedding,
         bags: &Jagged<u32>,
     ) -> Result<Self::Matrix, Self::Error>;
 
-    /// Gives each row a mean of 0 and a variance of 1.
+    /// Layer norm over each row, with no gain or bias.
     fn layer_norm(&self, x: Self::Matrix) -> Result<Self::Matrix, Self::Error>;
 
-    /// In training, zeroes this share of the numbers and scales up the rest.
+    /// Inverted dropout at this rate. It does nothing in inference.
     fn dropout(&self, x: Self::Matrix, rate: f32) -> Result<Self::Matrix, Self::Error>;
 
     /// Applies a linear layer to each row.

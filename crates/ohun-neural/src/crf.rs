@@ -1,6 +1,6 @@
 //! A linear-chain CRF over one sequence.
 
-/// Scores for each label at each position, and for each label after each other.
+/// The emission and transition scores of one sequence.
 #[derive(Clone, Copy, Debug)]
 pub struct Crf<'a> {
     /// The number of labels. Rows of scores may be padded beyond it.
@@ -13,7 +13,7 @@ pub struct Crf<'a> {
     pub transitions: &'a [f32],
 }
 
-/// A crf's forward and backward sums, scaled so that their product is a probability.
+/// The results of the forward-backward algorithm, scaled so that their product is a probability.
 #[derive(Clone, Debug)]
 pub struct Marginals {
     labels: usize,
@@ -26,7 +26,7 @@ pub struct Marginals {
 }
 
 impl Crf<'_> {
-    /// The labels with the highest total score.
+    /// The label sequence with the highest total score.
     pub fn viterbi(&self) -> Vec<usize> {
         let Self { labels, width, .. } = *self;
         let mut best: Vec<f32> = Vec::with_capacity(self.emissions.len());
@@ -60,7 +60,7 @@ impl Crf<'_> {
         path
     }
 
-    /// The sums from which the probability of any run of labels follows.
+    /// Runs the forward-backward algorithm.
     pub fn marginals(&self) -> Marginals {
         let labels = self.labels;
         let rows = self.transitions.chunks_exact(self.width).flat_map(|row| &row[..labels]);
@@ -114,7 +114,8 @@ impl Crf<'_> {
 }
 
 impl Marginals {
-    /// The probability that the labels from position `start` on are `run`, which is not empty.
+    /// The marginal probability that the labels from position `start` on are `run`, which is not
+    /// empty.
     #[inline]
     pub fn path_probability(&self, start: usize, run: &[usize]) -> f64 {
         let labels = self.labels;
@@ -126,7 +127,7 @@ impl Marginals {
         probability * self.backward[(start + run.len() - 1) * labels + run[run.len() - 1]]
     }
 
-    /// The logarithm of the sum of the exponentials of all paths' scores.
+    /// The log of the partition function.
     pub fn log_partition(&self) -> f64 {
         self.log_partition
     }

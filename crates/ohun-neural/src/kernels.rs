@@ -13,9 +13,9 @@ const LANES: usize = 16;
 /// that it calls must be `#[inline(always)]`.
 #[inline]
 pub(crate) fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
-    struct Kernel<F>(F);
+    struct Closure<F>(F);
 
-    impl<T, F: FnOnce() -> T> SimdOp for Kernel<F> {
+    impl<T, F: FnOnce() -> T> SimdOp for Closure<F> {
         type Output = T;
 
         #[inline(always)]
@@ -24,7 +24,7 @@ pub(crate) fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
         }
     }
 
-    Kernel(kernel).dispatch()
+    Closure(kernel).dispatch()
 }
 
 /// The sum of `term(a[i], b[i])`.
@@ -77,7 +77,7 @@ pub(crate) fn moments(row: &[f32], epsilon: f32) -> (f32, f32) {
     (mean, (squares / row.len() as f32 + epsilon).sqrt().recip())
 }
 
-/// Turns scores into probabilities.
+/// Softmax, in place.
 pub fn softmax(scores: &mut [f32]) {
     let highest = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
     scores.iter_mut().for_each(|score| *score = (*score - highest).exp());

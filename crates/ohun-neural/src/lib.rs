@@ -1,7 +1,8 @@
 //! The neural parts of ohun. Nothing here knows about text.
 //!
 //! A network is written once, as code that is generic over a [`Backend`]. [`Int8`] runs it for
-//! inference. With the `train` feature, `train::Graph` runs it on candle and `train::fit` trains it.
+//! inference. With the `train` feature, `train::Graph` runs it on candle and `train::fit` trains
+//! it.
 
 mod backend;
 mod crf;

@@ -1,7 +1,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-/// The order in which a recurrent layer visits a batch of sequences, with no padding.
+/// The order in which a recurrent layer visits a batch of sequences with no padding, as in
+/// PyTorch's `PackedSequence`.
 ///
 /// The batch is a matrix that holds one sequence after another. Step `t` visits element `t` of
 /// every sequence that long, longest first, so each step's state is a prefix of the last one's.
@@ -14,7 +15,7 @@ pub struct PackedSequence {
 }
 
 impl PackedSequence {
-    /// The steps for sequences of these lengths.
+    /// Packs sequences of these lengths.
     pub fn new(lengths: impl IntoIterator<Item = usize>) -> Self {
         let mut rows = 0;
         let mut next_sequence = |length: usize| {

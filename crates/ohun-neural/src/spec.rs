@@ -17,21 +17,22 @@ pub struct BiLstm {
     pub(crate) recurrent: [Linear; 2],
 }
 
-/// How finely a table is stored for inference.
+/// The bits that an embedding table is quantised to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EmbeddingBits {
-    /// Four bits a number: enough where many rows are summed.
+    /// Four bits an element: enough where many rows are summed.
     Four,
-    /// Eight bits a number.
+    /// Eight bits an element.
     Eight,
 }
 
 /// How a table is trained and stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EmbeddingKind {
-    /// It starts at random, and every row is stored.
+    /// It is initialised at random, and every row is stored.
     Dense,
-    /// It starts at zero, and at most this many rows are stored: those with the largest numbers.
+    /// It is initialised to zero, and at most this many rows are stored: those with the largest
+    /// norms.
     Sparse(usize),
     /// It is in the archive already, and is neither trained nor stored again.
     Frozen,
@@ -91,7 +92,7 @@ impl NetworkSpec {
         Embedding(self.tables.len() - 1)
     }
 
-    /// Keeps a table as it is stored.
+    /// Freezes an embedding table.
     pub fn freeze(&mut self, table: Embedding) {
         self.tables[table.0].kind = EmbeddingKind::Frozen;
     }

@@ -22,7 +22,8 @@ impl Network {
     fn new() -> Self {
         let mut spec = NetworkSpec::default();
         let table = spec.embedding("table", 9, 6, EmbeddingBits::Eight, EmbeddingKind::Dense);
-        let (lstm, linear) = (spec.bilstm("lstm", 6, 3), spec.linear("linear", 6, 6));
+        let lstm = spec.bilstm("lstm", 6, 3);
+        let linear = spec.linear("linear", 6, 6);
         Self { spec, table, lstm, linear }
     }
 
@@ -72,9 +73,10 @@ fn every_weight_gets_the_gradient_that_nudging_it_shows() {
     let gradients = graph.backward(&loss).unwrap();
 
     for (var, gradient) in weights.vars().zip(gradients.vars) {
-        let (start, gradient) = (numbers(var), numbers(&gradient.unwrap()));
-        assert!(gradient.iter().any(|slope| slope.abs() > 1e-3));
-        for (index, slope) in gradient.into_iter().enumerate() {
+        let start = numbers(var);
+        let gradient = numbers(&gradient.unwrap());
+        assert!(gradient.iter().any(|grad| grad.abs() > 1e-3));
+        for (index, grad) in gradient.into_iter().enumerate() {
             let loss_at = |nudge: f32| {
                 let mut values = start.clone();
                 values[index] += nudge;
@@ -82,7 +84,7 @@ fn every_weight_gets_the_gradient_that_nudging_it_shows() {
                 numbers(&network.loss(&weights).1)[0]
             };
             let measured = (loss_at(0.002) - loss_at(-0.002)) / 0.004;
-            assert!((measured - slope).abs() < 2e-3, "{measured} against {slope}");
+            assert!((measured - grad).abs() < 2e-3, "{measured} against {grad}");
             loss_at(0.0);
         }
     }

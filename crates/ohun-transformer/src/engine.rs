@@ -37,7 +37,7 @@ impl TransformerEngine {
         &self.model.manifest.heads[self.head]
     }
 
-    /// A row of scores for each word of each sentence.
+    /// A row of logits for each word of each sentence.
     pub fn logits(&self, sentences: &[Vec<&str>]) -> Result<Vec<f32>> {
         let windows: Vec<_> =
             sentences.iter().flat_map(|words| windows(&self.model, words)).collect();

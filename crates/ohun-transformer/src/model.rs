@@ -27,7 +27,7 @@ pub(crate) const WEIGHTS: &str = "model.safetensors";
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Merge {
-    /// Number by number, they are multiplied.
+    /// They are multiplied element-wise.
     #[default]
     Product,
     /// They are added.

@@ -39,7 +39,7 @@ pub struct Transformer {
     pub(crate) network: Arc<TagNetwork>,
 }
 
-/// What a network makes of a sentence.
+/// A model's input ids and logits for one sentence.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct ModelOutput {
     /// The ids that its first encoder read, window after window.
@@ -109,8 +109,8 @@ impl fmt::Debug for Transformer {
     }
 }
 
-/// Like [`Transformer::read`], for an encoder with a masked-LM head. Words are taken as they were
-/// typed, and each sentence must fit in one sequence.
+/// Like [`Transformer::forward`], for an encoder with a masked-LM head. Words are taken as they
+/// were typed, and each sentence must fit in one sequence.
 pub fn forward_masked_lm(source: &Source, sentences: &[Vec<&str>]) -> Result<Vec<ModelOutput>> {
     let Checkpoint { config, tokenizer, tensors, .. } =
         Checkpoint::open(&ModelFiles::open(source)?)?;

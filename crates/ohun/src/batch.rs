@@ -1,4 +1,4 @@
-//! Shares text out among threads.
+//! Batches text for the thread pool.
 
 use ohun_text::{Cutter, Window};
 use rayon::prelude::*;
@@ -28,7 +28,7 @@ pub(crate) fn blocks(texts: &[impl AsRef<str>]) -> impl Iterator<Item = (Vec<usi
     })
 }
 
-/// Cuts `items`, whose lengths `tokens` gives, into batches for the thread pool.
+/// Splits `items`, whose lengths `tokens` gives, into batches for the thread pool.
 pub(crate) fn batches<T: Sync>(
     items: &[T],
     tokens: impl Fn(&T) -> usize,
@@ -36,7 +36,7 @@ pub(crate) fn batches<T: Sync>(
     batches_of(BATCH_TOKENS, items, tokens)
 }
 
-/// Cuts `items` into batches for the thread pool, each closed once their sizes add up to `full`.
+/// Splits `items` into batches for the thread pool, each closed once their sizes add up to `full`.
 pub fn batches_of<T: Sync>(
     full: usize,
     items: &[T],

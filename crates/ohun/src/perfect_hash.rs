@@ -4,7 +4,7 @@ use ohun_store::{Archive, Array, Error};
 
 use crate::hash;
 
-/// Keys fall into small buckets, and each bucket has a pilot that steers its keys to slots of
+/// Keys fall into small buckets, and each bucket has a pilot that maps its keys to slots of
 /// their own (Pibiri and Trani 2021). A look-up reads one pilot and one slot, and never probes.
 ///
 /// A slot knows its key only by 16 bits, so one absent key in 65,536 is taken for a present one.

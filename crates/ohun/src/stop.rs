@@ -1,4 +1,4 @@
-//! Abandons long work from another thread.
+//! Cancels long work from another thread.
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 thread_local! {
-    /// The switch of the work that this thread is running.
+    /// The cancellation token of the work that this thread is running.
     static CURRENT: RefCell<Option<Stop>> = const { RefCell::new(None) };
 }
 
-/// A switch that abandons restoring, tagging or training, within a fraction of a second. It works
+/// A token that cancels restoring, tagging or training, within a fraction of a second. It works
 /// by unwinding, which the program must allow.
 ///
 /// ```
@@ -23,7 +23,7 @@ thread_local! {
 #[derive(Clone, Debug, Default)]
 pub struct Stop(Arc<AtomicBool>);
 
-/// What abandoned work unwinds with.
+/// What cancelled work unwinds with.
 struct Stopped;
 
 impl Stop {
@@ -44,7 +44,8 @@ impl Stop {
     }
 }
 
-/// Abandons this thread's work if a [`Stop`] that guards it has asked for that.
+/// Checks for cancellation: unwinds if a [`Stop`] that guards this thread's work has been
+/// requested.
 pub fn check_cancelled() {
     let is_requested = |stop: &Stop| stop.0.load(Ordering::Relaxed);
     if CURRENT.with_borrow(|stop| stop.as_ref().is_some_and(is_requested)) {

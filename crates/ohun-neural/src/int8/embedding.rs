@@ -1,4 +1,4 @@
-//! Embedding tables of four or eight bits a number.
+//! Embedding tables quantised to four or eight bits.
 
 use ohun_store::{Archive, Array, Error, Scalar};
 

@@ -1,8 +1,9 @@
-//! Int8 products for a few rows, such as one step of one sentence through an LSTM.
+//! Int8 matrix-vector products (GEMV), for a few rows such as one step of one sentence through an
+//! LSTM.
 //!
 //! The general kernel works on a tile of rows whatever it is given, and takes seven times as long
 //! for one. Plain loops do not compile to the instruction that multiplies bytes, so this kernel
-//! names it.
+//! uses intrinsics.
 
 /// The inputs that one instruction adds up for each of [`LANES`] outputs.
 const GROUP: usize = 4;
@@ -13,12 +14,12 @@ const PANEL: usize = 2 * LANES;
 /// The weights of one group of inputs for one panel of outputs.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Block([[i8; GROUP]; PANEL]);
+struct WeightTile([[i8; GROUP]; PANEL]);
 
 /// Weights packed for this kernel. They exist only if the processor can run it.
 pub(super) struct GemvWeights {
     /// Panel by panel, and within each, group by group.
-    blocks: Vec<Block>,
+    blocks: Vec<WeightTile>,
     inputs: usize,
 }
 
@@ -28,7 +29,7 @@ impl GemvWeights {
         if !has_avx2() || !inputs.is_multiple_of(GROUP) || !outputs.is_multiple_of(PANEL) {
             return None;
         }
-        let mut blocks = vec![Block::default(); weights.len() / (GROUP * PANEL)];
+        let mut blocks = vec![WeightTile::default(); weights.len() / (GROUP * PANEL)];
         for (input, row) in weights.chunks_exact(outputs).enumerate() {
             let blocks = blocks[input / GROUP..].iter_mut().step_by(inputs / GROUP);
             for (block, panel) in blocks.zip(row.as_chunks::<PANEL>().0) {
@@ -66,7 +67,7 @@ fn has_avx2() -> bool {
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
 #[expect(unsafe_code)]
-fn multiply_row(groups: &[[u8; GROUP]], blocks: &[Block], products: &mut Vec<i32>) {
+fn multiply_row(groups: &[[u8; GROUP]], blocks: &[WeightTile], products: &mut Vec<i32>) {
     use std::arch::x86_64::{
         __m256i, _mm256_add_epi32, _mm256_madd_epi16, _mm256_maddubs_epi16, _mm256_set1_epi16,
         _mm256_set1_epi32, _mm256_setzero_si256,
@@ -78,7 +79,7 @@ fn multiply_row(groups: &[[u8; GROUP]], blocks: &[Block], products: &mut Vec<i32
         for (&group, &block) in groups.iter().zip(panel) {
             let group = _mm256_set1_epi32(i32::from_ne_bytes(group));
             // SAFETY: both are 64 bytes of plain integers.
-            let weights = unsafe { transmute::<Block, [__m256i; PANEL / LANES]>(block) };
+            let weights = unsafe { transmute::<WeightTile, [__m256i; PANEL / LANES]>(block) };
             for (sum, weights) in sums.iter_mut().zip(weights) {
                 let pairs = _mm256_maddubs_epi16(group, weights);
                 *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));

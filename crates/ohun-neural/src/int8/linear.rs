@@ -9,22 +9,22 @@ use super::gemv::GemvWeights;
 use crate::kernels::{largest_magnitude, vectorized};
 use crate::spec::LinearShape;
 
-/// The byte that stands for an activation of 0.
+/// The zero point of quantised activations.
 pub(super) const ZERO_POINT: u8 = 128;
-/// The steps from there to the largest activation of a row.
+/// The quantisation levels from the zero point to the largest activation of a row.
 pub(super) const ACTIVATION_RANGE: f32 = 127.0;
 
-/// The steps from 0 to an output's largest weight. AVX2 adds pairs of products in 16 bits, and
-/// 2 × 255 × 63 is the most that fits there.
+/// The quantisation levels from 0 to an output's largest weight. AVX2 adds pairs of products in 16
+/// bits, and 2 × 255 × 63 is the most that fits there.
 #[cfg(feature = "train")]
 const WEIGHT_RANGE: f32 = 63.0;
 
-/// Up to this many rows go to the narrow kernel.
+/// Up to this many rows go to the GEMV kernel.
 const MAX_GEMV_ROWS: usize = 8;
 
 type Gemm = GemmExecutor<u8, i8, i32>;
 
-/// Activations as bytes, with a scale for each row.
+/// Activations quantised to bytes, with a scale for each row.
 pub(crate) struct Quantized {
     pub bytes: Vec<u8>,
     pub scales: Vec<f32>,
@@ -68,7 +68,7 @@ pub(crate) struct Int8Linear {
     weights: PackedBMatrix<i8>,
     gemv: Option<GemvWeights>,
     scales: Vec<f32>,
-    /// What the product gives for an input of zeros.
+    /// The zero-point correction: the product for an input of zeros.
     offsets: Vec<i32>,
     bias: Vec<f32>,
 }
@@ -106,7 +106,7 @@ impl Int8Linear {
         }
     }
 
-    /// The weights and the bias that [`store`](Self::store) stored, as nearly as it could.
+    /// The dequantised weights, and the bias.
     #[cfg(feature = "train")]
     pub fn load_dequantized(
         shape: &LinearShape,

@@ -28,7 +28,7 @@ pub struct Matrix {
 }
 
 impl Matrix {
-    /// The numbers, row after row.
+    /// The elements, in row-major order.
     pub fn into_values(self) -> Vec<f32> {
         self.values
     }

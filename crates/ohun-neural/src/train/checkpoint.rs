@@ -1,4 +1,4 @@
-//! Everything that a stopped run needs in order to go on as if it had not stopped.
+//! Training checkpoints: the weights, the optimiser's state and the position in the data.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -31,9 +31,9 @@ pub(super) struct Progress {
     pub epoch: usize,
     /// The steps made in this epoch.
     pub step: usize,
-    /// The steps made in all.
+    /// The global step.
     pub updates: usize,
-    /// The share of the run that they make up.
+    /// The fraction of the run that is done.
     pub done: f32,
     /// The best dev score so far, as bits, which JSON cannot round.
     pub best_score: Option<u64>,
@@ -57,14 +57,14 @@ pub(super) struct TrainingState {
     pub best: Vec<Vec<f32>>,
 }
 
-/// Some numbers of a [`TrainingState`].
+/// One array of a [`TrainingState`].
 enum Buffer<'a> {
     Var(&'a Var),
     Plain(&'a mut Vec<f32>),
 }
 
 impl TrainingState {
-    /// Every array of numbers, always in the same order.
+    /// Every array, always in the same order.
     fn buffers(&mut self) -> impl Iterator<Item = Buffer<'_>> {
         let Optimizer { exp_avg, exp_avg_sq, row_grad_sq } = &mut self.optimizer;
         let (vars, tables) = self.weights.vars_and_tables();

@@ -20,8 +20,8 @@ pub enum Device {
     Cpu,
     /// The first CUDA GPU, with activations in bf16. It needs the `cuda` feature.
     Cuda,
-    /// The GPU's operations on the processor, with activations in 64 bits. It is slow, and is
-    /// there to check them on a machine that has no GPU.
+    /// The reference ops, which a GPU runs, on the processor, with activations in 64 bits. It is
+    /// slow, and is there to check them on a machine that has no GPU.
     Reference,
 }
 
@@ -50,7 +50,7 @@ impl Device {
         tensor.to_device(self.candle()?)?.to_dtype(precision)
     }
 
-    /// The multiplications a second at which it multiplies large matrices. It takes a moment to tell.
+    /// Its throughput in multiplications a second, measured on large matrices for a moment.
     pub fn speed(self) -> Result<f64> {
         const SIDE: usize = 768;
         let square =
@@ -76,7 +76,7 @@ impl Device {
         }
     }
 
-    /// Restarts the generator that a GPU draws its dropout from.
+    /// Seeds the random number generator that a GPU uses for dropout.
     pub(super) fn seed(self, seed: u64) -> Result<()> {
         if self == Self::Cuda { self.candle()?.set_seed(seed) } else { Ok(()) }
     }

@@ -10,13 +10,13 @@ pub enum Error {
     /// A tensor operation failed.
     #[error(transparent)]
     Tensor(TensorError),
-    /// The loss is no longer a number.
+    /// The loss or its gradient is not finite.
     #[error("training diverged in epoch {0}; try a lower learning rate")]
     Diverged(usize),
     /// A GPU was asked of a program that was built without CUDA.
     #[error("this build has no CUDA support; use the CPU, or build with `--features cuda`")]
     NoCudaSupport,
-    /// A GPU was asked for, and none answers.
+    /// A GPU was asked for, and none could be opened.
     #[error("no CUDA GPU can be used; check `nvidia-smi`, or use the CPU")]
     NoGpu(#[source] &'static TensorError),
     /// A checkpoint could not be read, written or removed.

@@ -16,21 +16,23 @@ use super::run_id::RunId;
 use super::tensor_data::values;
 use super::weights::Weights;
 
-/// Something to learn.
+/// What the training loop optimises: the data, the loss and the dev metric.
 ///
-/// A task draws all its chance from the generators that it is given. A run then ends with the same
-/// weights whatever the number of threads, and however often it was stopped and resumed.
+/// An objective draws all its random numbers from the generators that it is given. A run then ends
+/// with the same weights whatever the number of threads, and however often it was stopped and
+/// resumed.
 pub trait Objective: Sync {
     /// The examples of one forward and backward pass.
     type Shard: Sync;
 
-    /// The task's data and settings, by which it knows its own checkpoints.
+    /// The objective's data and settings, by which it knows its own checkpoints.
     fn run_id(&self) -> RunId;
 
     /// The shards of one epoch, in order.
     fn epoch_shards(&self, rng: &mut Rng) -> Vec<Self::Shard>;
 
-    /// A shard's share of its step's loss, as a tensor of one number, if it has anything to teach.
+    /// A shard's contribution to its step's loss, as a scalar tensor, or `None` if it has no
+    /// targets.
     fn loss(
         &self,
         graph: &Graph<'_>,
@@ -42,17 +44,17 @@ pub trait Objective: Sync {
     fn evaluate(&self, weights: &Weights) -> candle_core::Result<f64>;
 }
 
-/// News from a run.
+/// What the progress callback is told.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Event {
-    /// The run goes on from a checkpoint.
+    /// The run resumes from a checkpoint.
     Resumed {
-        /// The share of the run that is done.
+        /// The fraction of the run that is done.
         done: f32,
     },
     /// The weights were updated.
     Step {
-        /// The share of the run that is done.
+        /// The fraction of the run that is done.
         done: f32,
         /// The step's loss.
         loss: f32,

@@ -1,4 +1,4 @@
-//! The backend that records what it computes, so that gradients can flow back.
+//! The autograd backend, for training.
 
 use std::cell::RefCell;
 
@@ -50,7 +50,7 @@ impl<'a> Graph<'a> {
         Self { weights, rng: RefCell::new(rng), lookups: RefCell::default() }
     }
 
-    /// A fresh mask that zeroes this share of the numbers.
+    /// A fresh dropout mask at this rate.
     pub fn mask(&self, rate: f32) -> ops::DropoutMask {
         ops::DropoutMask::new(rate, self.rng.borrow_mut().u32(..))
     }

@@ -1,4 +1,4 @@
-//! AdamW for matrices, and an adaptive step for each row of a table.
+//! AdamW for dense weights, and row-wise Adagrad with decay for embedding tables.
 
 use candle_core::{Result, Tensor, Var};
 use rayon::prelude::*;
@@ -14,14 +14,14 @@ const BETA1: f32 = 0.9;
 const EPSILON: f32 = 1e-8;
 /// How much of a row's past squared gradients is kept each time that the row is used.
 const ROW_DECAY: f32 = 0.999;
-/// The numbers that a thread takes at once.
+/// The elements that a thread takes at once.
 const CHUNK: usize = 1 << 16;
 
 /// Running statistics of the gradients.
 pub(super) struct Optimizer {
-    /// For each var, the mean of each weight's gradient.
+    /// For each var, Adam's first moment.
     pub exp_avg: Vec<Var>,
-    /// For each var, the mean of each weight's squared gradient.
+    /// For each var, Adam's second moment.
     pub exp_avg_sq: Vec<Var>,
     /// For each table, one sum of squared gradients a row. Only the rows in a batch are touched.
     pub row_grad_sq: Vec<Vec<f32>>,
@@ -34,7 +34,7 @@ struct AdamWStep {
     beta2: f32,
     rate: f32,
     epsilon: f32,
-    /// What decay leaves of a weight.
+    /// What weight decay multiplies a weight by.
     decay_factor: f32,
 }
 
@@ -96,7 +96,7 @@ impl Optimizer {
     }
 }
 
-/// The length of all the gradients as one vector.
+/// The global L2 norm of the gradients.
 fn grad_norm(gradients: Vec<&Tensor>, is_fused: bool) -> Result<f32> {
     if !is_fused {
         let squares = gradients.iter().map(|gradient| gradient.sqr()?.sum_all());
@@ -146,9 +146,10 @@ impl AdamWStep {
                 let Self { clip, beta2, rate, epsilon, decay_factor } = self;
                 for ((weight, gradient), (mean, square)) in all {
                     let gradient = clip * gradient;
-                    // The mean of a row that is seldom used would sink into slow subnormals.
-                    let past = if mean.abs() < 1e-25 { 0.0 } else { *mean };
-                    *mean = BETA1 * past + (1.0 - BETA1) * gradient;
+                    // The first moment of a row that is seldom used would sink into slow
+                    // subnormals.
+                    let previous = if mean.abs() < 1e-25 { 0.0 } else { *mean };
+                    *mean = BETA1 * previous + (1.0 - BETA1) * gradient;
                     *square = beta2 * *square + (1.0 - beta2) * gradient * gradient;
                     *weight = decay_factor * *weight - rate * *mean / (square.sqrt() + epsilon);
                 }
@@ -158,8 +159,8 @@ impl AdamWStep {
 
     fn reference(self, [weights, exp_avg, exp_avg_sq]: [&Var; 3], gradient: &Tensor) -> Result<()> {
         let scaled = |x: &Tensor, factor: f32| x.detach() * f64::from(factor);
-        let blend = |past: &Var, value: &Tensor, decay: f32| {
-            past.set(&(scaled(past, decay)? + scaled(value, 1.0 - decay)?)?)
+        let blend = |previous: &Var, value: &Tensor, decay: f32| {
+            previous.set(&(scaled(previous, decay)? + scaled(value, 1.0 - decay)?)?)
         };
         let gradient = scaled(gradient, self.clip)?;
         blend(exp_avg, &gradient, BETA1)?;

@@ -7,7 +7,7 @@ use candle_core::{
     CpuStorage, DType, Error, InplaceOp1, Layout, Result, Storage, Tensor, Var, bail,
 };
 
-/// Lets `read` see the numbers of `tensor`.
+/// Calls `read` with the elements of `tensor`.
 pub(super) fn read<T>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> T) -> Result<T> {
     let tensor = tensor.contiguous()?;
     let (storage, layout) = tensor.storage_and_layout();
@@ -15,7 +15,7 @@ pub(super) fn read<T>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> T) -> Result
     Ok(read(&storage.as_slice()?[span(layout)?]))
 }
 
-/// Lets `change` alter the numbers of `tensor`.
+/// Calls `change` with the elements of `tensor`, to alter in place.
 pub(super) fn change(tensor: &Tensor, change: impl FnOnce(&mut [f32]) -> Result<()>) -> Result<()> {
     struct Change<F>(Cell<Option<F>>);
 
@@ -43,7 +43,7 @@ pub(super) fn assign(var: &Var, values: Vec<f32>) -> Result<()> {
     var.set(&Tensor::from_vec(values, var.shape(), var.device())?.to_dtype(var.dtype())?)
 }
 
-/// The numbers of a tensor of any type, on any device.
+/// The elements of a tensor of any type, on any device.
 pub fn values(tensor: &Tensor) -> Result<Vec<f32>> {
     tensor.detach().flatten_all()?.to_dtype(DType::F32)?.to_vec1()
 }

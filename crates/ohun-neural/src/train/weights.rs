@@ -32,7 +32,7 @@ pub struct Weights {
     pub(super) spec: NetworkSpec,
     pub(super) linears: Vec<LinearVars>,
     pub(super) tables: Vec<Vec<f32>>,
-    /// Those of a network that has no blueprint.
+    /// Those of a network that has no [`NetworkSpec`].
     others: Vec<Var>,
     pub(super) device: Device,
 }
@@ -44,7 +44,7 @@ impl Weights {
         Self { spec, linears: Vec::new(), tables: Vec::new(), others, device }
     }
 
-    /// Moves the blueprint's linear layers to `device`. Tables stay in main memory.
+    /// Moves the spec's linear layers to `device`. Tables stay in main memory.
     pub fn on(mut self, device: Device) -> std::result::Result<Self, super::error::Error> {
         device.check()?;
         for LinearVars { weights, bias } in &mut self.linears {
@@ -81,7 +81,7 @@ impl Weights {
         Ok(Self { spec, linears, tables, others: Vec::new(), device: Device::Cpu })
     }
 
-    /// The weights of a stored network, as nearly as they were stored.
+    /// The dequantised weights of a stored network.
     pub fn stored(spec: &NetworkSpec, archive: &Archive) -> Result<Self> {
         let mut weights = Self::random(spec, 0)?;
         weights.copy_from(archive, |name| Some(name))?;
@@ -134,7 +134,7 @@ impl Weights {
         (self.linears.iter().flat_map(LinearVars::iter).chain(&self.others), &mut self.tables)
     }
 
-    /// A copy of every number: the vars, then the tables.
+    /// A copy of every weight: the vars, then the tables.
     pub(super) fn snapshot(&self) -> Result<Vec<Vec<f32>>> {
         self.vars().map(|var| values(var)).chain(self.tables.iter().cloned().map(Ok)).collect()
     }

@@ -16,17 +16,17 @@ use crate::output::write_json;
 const CONFIG: &str = "adapter_config.json";
 /// What PEFT puts in front of a tensor's name.
 const WRAPPER: &str = "base_model.model.";
-/// What follows a layer's name in the names of its two factors.
+/// The suffixes of the names of a layer's two low-rank matrices.
 pub(crate) const FACTORS: [&str; 2] = [".lora_A.weight", ".lora_B.weight"];
 
-/// The shape of a LoRA adapter. The default is for an encoder.
+/// The settings of a LoRA adapter. The default is for an encoder.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lora {
-    /// The rank of the change to each layer.
+    /// The rank of the update to each layer.
     pub rank: usize,
-    /// The change is scaled by this over the rank.
+    /// The update is scaled by `alpha / rank`.
     pub alpha: f32,
-    /// The share of the adapter's inputs that are zeroed in training.
+    /// The dropout rate on the adapter's inputs.
     pub dropout: f32,
 }
 
@@ -36,7 +36,7 @@ impl Default for Lora {
     }
 }
 
-/// A change to a model's weights.
+/// A loaded LoRA adapter.
 pub(crate) struct Adapter {
     pub scale: f64,
     /// The factors, and any tensors that replace the model's own.
@@ -56,7 +56,7 @@ struct AdapterConfig {
     rank_pattern: Option<Map<String, Value>>,
 }
 
-/// What a model with an adapter does.
+/// PEFT's `task_type`.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum TaskType {
     TokenClassification,
@@ -64,7 +64,7 @@ pub(crate) enum TaskType {
 }
 
 impl Lora {
-    /// The shape that Toyin et al. give the adapter of a language model.
+    /// The settings that Toyin et al. give the adapter of a language model.
     pub fn for_language_model() -> Self {
         Self { rank: 16, alpha: 32.0, dropout: 0.05 }
     }
@@ -112,7 +112,7 @@ impl Adapter {
     /// What it means when [`merge`](Self::merge) fails.
     pub const MISMATCH: &str = "the adapter cannot be merged into its base model";
 
-    /// The adapter that `files` hold, if they hold one, and the model that it changes.
+    /// The adapter that `files` hold, if they hold one, and its base model.
     pub fn open(files: &ModelFiles) -> Result<Option<(Self, Source)>> {
         let Some(config) = files.json::<AdapterConfig>(CONFIG)? else { return Ok(None) };
         let mut patterns = config.alpha_pattern.iter().chain(&config.rank_pattern);

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::family::{FAMILIES, Family};
 
-/// The tokens that open and close a sequence.
+/// The special tokens around a sequence.
 const SPECIAL_TOKENS: usize = 2;
 /// A window needs room for a word and its context.
 const MIN_POSITIONS: usize = 8;

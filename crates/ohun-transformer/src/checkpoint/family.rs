@@ -7,7 +7,7 @@ pub(crate) struct Family {
     pub class: &'static str,
     /// What the names of the encoder's tensors start with in a model that has a head.
     pub prefix: &'static str,
-    /// Whether positions are counted on from the padding token's id.
+    /// Whether position ids start after the padding token's id, as in RoBERTa.
     pub counts_from_padding: bool,
     /// Whether it has token types, and dropout on the output of attention.
     pub is_full: bool,

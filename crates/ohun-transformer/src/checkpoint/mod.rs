@@ -67,7 +67,8 @@ impl Checkpoint {
         Ok(Self { source: files.source.clone(), config, tokenizer, tensors, is_adapter })
     }
 
-    /// Whether it has a head that labels tokens. A head that labels whole texts may share its name.
+    /// Whether it has a token-classification head. A sequence-classification head may share its
+    /// name.
     pub fn has_tagging_head(&self) -> bool {
         self.tensors.0.contains_key("classifier.weight") && !self.config.labels_whole_texts()
     }

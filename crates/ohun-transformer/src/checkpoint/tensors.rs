@@ -97,7 +97,7 @@ impl StateDict {
     }
 }
 
-/// The bits of a few numbers of a matrix, by which to tell it from another.
+/// The bits of a matrix's first few weights, by which to tell it from another.
 pub(crate) fn sample(stored: &LazyTensor) -> candle_core::Result<Vec<u32>> {
     Ok(values(&stored.whole()?)?.iter().take(64).map(|weight| weight.to_bits()).collect())
 }

@@ -15,7 +15,7 @@ const MAX_SIZE: usize = 1 << 20;
 pub(crate) struct Architecture {
     pub vocab_size: usize,
     pub hidden_size: usize,
-    /// The width inside a feed-forward block.
+    /// The inner size of a feed-forward block.
     pub intermediate_size: usize,
     /// The layers of the encoder, if there is one, and of the decoder.
     pub layers: [usize; 2],
@@ -38,7 +38,7 @@ pub(crate) struct Architecture {
     pub embedding_scale: f64,
     /// What the input of the LM head is multiplied by.
     pub logit_scale: f64,
-    /// Whether the head may be the table of embeddings.
+    /// Whether the LM head may be tied to the embeddings.
     pub is_tied: bool,
     pub is_in_bf16: bool,
     /// The token that T5's decoder starts from.

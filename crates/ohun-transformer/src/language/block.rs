@@ -7,7 +7,7 @@ use super::architecture::{Activation, Architecture};
 use crate::error::Result;
 use crate::network::{DropoutState, LinearLayer, Loader};
 
-/// Which stack of layers.
+/// Which half of an encoder-decoder model a stack is.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum StackKind {
     Encoder,
@@ -15,13 +15,13 @@ pub(super) enum StackKind {
 }
 
 pub(super) struct Block {
-    pub self_attention: Attention,
+    pub self_attention: AttentionLayer,
     /// Attention to the encoder's output.
-    pub cross_attention: Option<Attention>,
+    pub cross_attention: Option<AttentionLayer>,
     pub feed_forward: FeedForward,
 }
 
-pub(super) struct Attention {
+pub(super) struct AttentionLayer {
     pub norm: RmsNorm,
     /// Queries, keys and values.
     pub inputs: Projections,
@@ -41,7 +41,7 @@ pub(super) struct RmsNorm {
     epsilon: f32,
 }
 
-/// Linear layers with one input. There is one for each width, or one for them all.
+/// Linear layers that share an input. They are separate, or fused into one as in Phi-3.
 pub(super) struct Projections {
     pub layers: Vec<LinearLayer>,
     widths: Vec<usize>,
@@ -58,11 +58,11 @@ pub(crate) fn adaptable(architecture: &Architecture) -> [&'static [&'static str]
 }
 
 impl Block {
-    /// `seed` decides how an adapter starts.
+    /// `seed` initialises any adapter.
     pub fn load(
         loader: &Loader<'_>,
         architecture: &Architecture,
-        side: StackKind,
+        kind: StackKind,
         index: usize,
         seed: u64,
     ) -> Result<Self> {
@@ -93,7 +93,7 @@ impl Block {
         let attention = |names, layers| -> Result<_> {
             let (norm, inputs, output) =
                 part(names, layers, &architecture.projections(), [biases[0], biases[1]])?;
-            Ok(Attention { norm, inputs, output })
+            Ok(AttentionLayer { norm, inputs, output })
         };
         let feed_forward = |names, layers| -> Result<_> {
             let widths = vec![inner; if activation == Activation::Relu { 1 } else { 2 }];
@@ -112,10 +112,10 @@ impl Block {
         }
         let names = |place: usize, part| {
             ["layer_norm", part]
-                .map(|part| format!("{}.block.{index}.layer.{place}.{part}", side.name()))
+                .map(|part| format!("{}.block.{index}.layer.{place}.{part}", kind.name()))
         };
         let layers = &["q", "k", "v", "o"];
-        let is_decoder = side == StackKind::Decoder;
+        let is_decoder = kind == StackKind::Decoder;
         Ok(Self {
             self_attention: attention(names(0, "SelfAttention"), layers)?,
             cross_attention: is_decoder

@@ -1,4 +1,4 @@
-//! A language model's files, with any adapter and what ohun has noted beside that.
+//! A language model's files, with any adapter and ohun's metadata for it.
 
 use std::path::Path;
 
@@ -27,12 +27,12 @@ pub(crate) struct AdapterMetadata {
     prompt: Prompt,
 }
 
-/// A model whose weights have not been touched yet.
+/// A language model's checkpoint, whose weights have not been fetched or read yet.
 pub(crate) struct LmCheckpoint {
     pub architecture: Architecture,
     pub adapter: Option<Adapter>,
     files: ModelFiles,
-    /// Those of the model that the adapter changes, or else the same.
+    /// Those of the adapter's base model, or else the same.
     base: ModelFiles,
 }
 
@@ -53,7 +53,7 @@ impl LmCheckpoint {
         Ok(Self { architecture, adapter, files, base })
     }
 
-    /// The narrowest precision that loses nothing.
+    /// The lowest precision that is lossless.
     pub fn exact_precision(&self) -> Precision {
         if self.architecture.is_in_bf16 && self.adapter.is_none() {
             Precision::Half
@@ -62,8 +62,8 @@ impl LmCheckpoint {
         }
     }
 
-    /// How to ask: with `instruction`, or else as the model was tuned, or else as is usual. The
-    /// marked `examples` are added.
+    /// The prompt encoder for `instruction`, or else for the prompt that the model was tuned with,
+    /// or else for the default. The marked `examples` are added.
     pub fn prompt_encoder(
         &self,
         orthography: &Orthography,

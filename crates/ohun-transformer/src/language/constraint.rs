@@ -1,4 +1,4 @@
-//! The answers that a model may give: its draft, with marks added to the open words.
+//! Constrained decoding: the model may write only its draft, with marks added to the open words.
 //!
 //! The constraint is on bytes, since a marked letter is often several tokens, and a token several
 //! letters.
@@ -9,16 +9,16 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::vocabulary::Vocabulary;
 
-/// An answer that is being written.
+/// A nondeterministic automaton over the allowed answers, with the bytes written so far.
 pub(super) struct Constraint {
     /// For each letter, the ways to write it. The first is as it was typed.
     letters: Vec<Vec<String>>,
-    /// The places that the bytes so far may have led to. There are none only past the end.
+    /// The states that the bytes so far may have led to. There are none only past the end.
     states: Vec<NfaState>,
     written: Vec<u8>,
 }
 
-/// The next byte of one way to write one letter, or else the end.
+/// The next byte of one variant of one letter, or else the accepting state.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct NfaState {
     letter: usize,
@@ -44,7 +44,8 @@ fn variants(orthography: &Orthography, letter: &str) -> Vec<String> {
     variants
 }
 
-/// The most tokens that a marked form of `text` can have, with a space before it and a stop after.
+/// The most tokens that a marked form of `text` can have, with a space before it and an EOS token
+/// after.
 pub(super) fn longest_answer(orthography: &Orthography, text: &str) -> usize {
     let longest = |letter| variants(orthography, letter).iter().map(String::len).max();
     2 + clusters(text).flat_map(longest).sum::<usize>()
@@ -93,7 +94,7 @@ impl Constraint {
         allowed
     }
 
-    /// Whether what is written is a whole answer. Its last letter may still gain marks.
+    /// Whether the automaton accepts what is written. Its last letter may still gain marks.
     pub fn is_complete(&self) -> bool {
         self.states.iter().any(|state| state.letter == self.letters.len())
     }

@@ -1,4 +1,4 @@
-//! Greedy decoding of many answers at once. When one ends, the next takes its place in the batch.
+//! Greedy decoding with continuous batching.
 
 use candle_core::Tensor;
 use ohun_chat::{Ending, Reply};
@@ -10,12 +10,12 @@ use super::prompt_encoder::PromptEncoder;
 use super::stack::SequenceCache;
 use crate::error::Result;
 
-/// No more questions join a step that has this many tokens.
+/// No more prompts join a step that has this many tokens.
 const STEP_TOKENS: usize = 1024;
 
-/// An answer, and how its tokens are chosen.
+/// How a sequence is decoded, with its output so far.
 pub(super) enum Decoding {
-    /// The model says what it will, in at most `limit` tokens.
+    /// Any token is allowed, for at most `limit` tokens.
     Unconstrained {
         ids: Vec<u32>,
         limit: usize,
@@ -28,14 +28,14 @@ struct ActiveSequence {
     cache: SequenceCache,
     /// The tokens that the model has yet to read.
     pending: Vec<u32>,
-    answer: Decoding,
-    /// The tokens that a steered answer must choose among.
+    decoding: Decoding,
+    /// The tokens that the constraint allows next.
     allowed: Vec<u32>,
     ending: Option<Ending>,
 }
 
 impl LanguageModel {
-    /// The reply to each text. Their answers are all free, or all steered.
+    /// The reply to each text. The requests are all constrained, or all unconstrained.
     pub(super) fn generate<'a>(
         &self,
         requests: impl Iterator<Item = (&'a str, Decoding)>,
@@ -46,7 +46,7 @@ impl LanguageModel {
         loop {
             let mut tokens = 0;
             while active.len() < self.batch_size && tokens < STEP_TOKENS {
-                let Some((index, (text, answer))) = requests.next() else { break };
+                let Some((index, (text, decoding))) = requests.next() else { break };
                 let (cache, pending) =
                     self.start_sequence(self.prompt_encoder.encode_prompt(text)?)?;
                 tokens += pending.len();
@@ -54,7 +54,7 @@ impl LanguageModel {
                     index,
                     cache,
                     pending,
-                    answer,
+                    decoding,
                     allowed: Vec::new(),
                     ending: None,
                 };
@@ -66,10 +66,10 @@ impl LanguageModel {
                 return Ok(replies.into_iter().map(|(_, reply)| reply).collect());
             }
             self.step(active.iter_mut().filter(|sequence| sequence.ending.is_none()).collect())?;
-            for ActiveSequence { index, answer, ending, .. } in
+            for ActiveSequence { index, decoding, ending, .. } in
                 active.extract_if(.., |sequence| sequence.ending.is_some())
             {
-                let text = match answer {
+                let text = match decoding {
                     Decoding::Unconstrained { ids, .. } => {
                         self.prompt_encoder.vocabulary.text(&ids)
                     }
@@ -83,21 +83,21 @@ impl LanguageModel {
         }
     }
 
-    /// What the decoder already knows of a question, and the tokens that it has yet to read.
-    pub(super) fn start_sequence(&self, question: Vec<u32>) -> Result<(SequenceCache, Vec<u32>)> {
+    /// The cache that a prompt starts from, and the tokens that remain to be prefilled.
+    pub(super) fn start_sequence(&self, prompt_ids: Vec<u32>) -> Result<(SequenceCache, Vec<u32>)> {
         if self.architecture.has_encoder() {
             return Ok((
-                self.network.new_cache(&question)?,
+                self.network.new_cache(&prompt_ids)?,
                 vec![self.architecture.decoder_start_id],
             ));
         }
-        Ok(match question.strip_prefix(&self.prompt_encoder.prefix[..]) {
+        Ok(match prompt_ids.strip_prefix(&self.prompt_encoder.prefix[..]) {
             Some(rest @ [_, ..]) => (self.prefix.clone(), rest.to_vec()),
-            _ => (self.network.new_cache(&[])?, question),
+            _ => (self.network.new_cache(&[])?, prompt_ids),
         })
     }
 
-    /// Adds a token to each answer.
+    /// One decoding step, which adds a token to each sequence.
     fn step(&self, mut active: Vec<&mut ActiveSequence>) -> candle_core::Result<()> {
         let Some(is_unconstrained) = active.first().map(|sequence| sequence.allowed.is_empty())
         else {
@@ -111,14 +111,13 @@ impl LanguageModel {
         } else {
             self.best_allowed(&states, &active)?
         };
-        active
-            .into_iter()
-            .zip(ids)
-            .for_each(|(sequence, id)| sequence.push_token(id, &self.prompt_encoder));
+        for (sequence, id) in active.into_iter().zip(ids) {
+            sequence.push_token(id, &self.prompt_encoder);
+        }
         Ok(())
     }
 
-    /// The likeliest of each turn's options.
+    /// The likeliest allowed token of each sequence.
     fn best_allowed(
         &self,
         states: &Tensor,
@@ -141,7 +140,7 @@ impl LanguageModel {
 impl ActiveSequence {
     fn push_token(&mut self, id: u32, prompt_encoder: &PromptEncoder) {
         self.pending = vec![id];
-        match &mut self.answer {
+        match &mut self.decoding {
             _ if prompt_encoder.eos_ids.contains(&id) => self.ending = Some(Ending::Finished),
             Decoding::Unconstrained { ids, limit } => {
                 ids.push(id);
@@ -156,12 +155,12 @@ impl ActiveSequence {
         }
     }
 
-    /// Writes a steered answer on to where there is a choice, which takes no step of the model.
+    /// Appends the tokens that the constraint forces, which need no decoding step of their own.
     fn skip_forced_tokens(
         &mut self,
         PromptEncoder { vocabulary, eos_ids, unknown, .. }: &PromptEncoder,
     ) {
-        let Decoding::Constrained(constraint) = &mut self.answer else { return };
+        let Decoding::Constrained(constraint) = &mut self.decoding else { return };
         loop {
             self.allowed = constraint.allowed(vocabulary);
             self.allowed.retain(|id| !eos_ids.contains(id));

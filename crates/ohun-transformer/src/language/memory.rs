@@ -9,7 +9,7 @@ use crate::checkpoint::Source;
 use crate::error::{Error, Result};
 use crate::network::WeightMode;
 
-/// The tokens of a usual sentence with its prompt and its answer.
+/// The tokens of a typical sentence with its prompt and its completion.
 const TYPICAL_TOKENS: f64 = 200.0;
 
 pub(super) fn check(
@@ -32,7 +32,7 @@ pub(super) fn check(
     Err(Error::TooLarge { name: source.to_string(), needed, free, advice })
 }
 
-/// The weights, the head while it is packed, and what a batch of usual sentences holds.
+/// The weights, the head while it is packed, and the activations or KV cache of a typical batch.
 fn bytes(
     architecture: &Architecture,
     weight_mode: WeightMode,
@@ -47,7 +47,7 @@ fn bytes(
     let head = vocabulary * width;
     let (precision, copies, activations_per_token) = match weight_mode {
         WeightMode::Frozen(precision) => (precision, 1.0, decoder * 2.0 * keys),
-        // Gradients need the weights both ways round, and all that each layer has computed.
+        // The backward pass needs the transposed weights too, and every layer's activations.
         WeightMode::Adapted(_, precision) => {
             (precision, 2.0, decoder * (10.0 * width + 3.0 * inner) + vocabulary)
         }

@@ -41,18 +41,19 @@ use crate::transformer::ModelOutput;
 /// How to run a language model.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Generation {
-    /// How its weights are held. By default, in the narrowest way that loses nothing.
+    /// The precision of its weights. By default, the lowest that is lossless.
     pub precision: Option<Precision>,
     /// Where to compute.
     pub device: Device,
-    /// The answers that are written at once. They do not depend on it.
+    /// The sequences that are decoded at once. The output does not depend on it.
     pub batch_size: NonZeroU16,
-    /// The most tokens of a free reply. By default, enough for any marked form of its text.
+    /// The most tokens of an unconstrained reply. By default, enough for any marked form of its
+    /// text.
     pub max_tokens: Option<usize>,
-    /// What it is asked, as [`Prompt`](ohun_chat::Prompt) takes it. By default, what it was tuned
-    /// with or else the usual, and for T5 nothing.
+    /// The instruction, as [`Prompt`](ohun_chat::Prompt) takes it. By default, what it was tuned
+    /// with or else the default prompt, and for T5 nothing.
     pub instruction: Option<String>,
-    /// Marked lines, which it is shown as examples.
+    /// Marked lines, which become few-shot examples.
     pub examples: Vec<String>,
 }
 
@@ -86,14 +87,14 @@ pub struct LanguageModel {
     architecture: Architecture,
     prompt_encoder: PromptEncoder,
     network: LmNetwork,
-    /// The past of the tokens that every question begins with.
+    /// The KV cache of the prefix that every prompt shares.
     prefix: SequenceCache,
     batch_size: usize,
     max_tokens: Option<usize>,
 }
 
 impl LanguageModel {
-    /// Loads a checkpoint, or a LoRA adapter with the checkpoint that it changes.
+    /// Loads a checkpoint, or a LoRA adapter with its base model.
     pub fn open(source: &Source, orthography: &Orthography, options: Generation) -> Result<Self> {
         let checkpoint = LmCheckpoint::open(source)?;
         let batch_size = options.batch_size.get().into();
@@ -130,8 +131,8 @@ impl LanguageModel {
         })
     }
 
-    /// The tokens of the question about `text` and of `answer`, and the logits from which each
-    /// token of the answer would be chosen.
+    /// The tokens of the prompt for `text` and of `answer`, and the teacher-forced logits for each
+    /// token of the answer.
     pub fn forward(&self, text: &str, answer: &str) -> Result<ModelOutput> {
         let (ids, start) = self.prompt_encoder.encode_pair(text, answer)?;
         let (mut cache, mut unread) = self.start_sequence(ids[..start].to_vec())?;
@@ -162,8 +163,8 @@ impl LanguageModel {
     }
 }
 
-/// Whether the question about `text` and any answer to it are within `context`. T5 has that many
-/// tokens for the question alone.
+/// Whether the prompt for `text` and any answer to it fit in `context`. T5 has that many tokens for
+/// the prompt alone.
 pub(crate) fn fits(
     prompt_encoder: &PromptEncoder,
     orthography: &Orthography,
@@ -171,8 +172,8 @@ pub(crate) fn fits(
     context: usize,
 ) -> bool {
     let answer = if prompt_encoder.has_encoder() { 0 } else { longest_answer(orthography, text) };
-    // A question that cannot be put is reported when it is asked.
-    prompt_encoder.encode_prompt(text).map_or(0, |question| question.len()) + answer <= context
+    // A prompt that cannot be encoded is reported when it is generated from.
+    prompt_encoder.encode_prompt(text).map_or(0, |prompt_ids| prompt_ids.len()) + answer <= context
 }
 
 /// Refuses a prompt that leaves no room for a word.

@@ -21,7 +21,7 @@ pub(crate) struct LmNetwork {
     encoder: Option<Stack>,
     decoder: Stack,
     head: LazyTensor,
-    /// The head as a layer. Steered decoding reads only a few of its rows, and never makes it.
+    /// The head as a layer. Constrained decoding reads only a few of its rows, and never makes it.
     full_head: OnceLock<LinearLayer>,
     embedding_scale: f64,
     logit_scale: f64,
@@ -30,7 +30,7 @@ pub(crate) struct LmNetwork {
 }
 
 impl LmNetwork {
-    /// `seed` decides how an adapter starts.
+    /// `seed` initialises any adapter.
     pub fn load(loader: &Loader<'_>, architecture: &Architecture, seed: u64) -> Result<Self> {
         let table = |name| {
             loader.stored(name, &[architecture.vocab_size, architecture.hidden_size]).cloned()
@@ -41,7 +41,7 @@ impl LmNetwork {
             "model.embed_tokens.weight"
         })?;
         let is_tied = architecture.is_tied && !loader.tensors.0.contains_key(HEAD);
-        let stack = |side| Stack::load(loader, architecture, side, seed);
+        let stack = |kind| Stack::load(loader, architecture, kind, seed);
         Ok(Self {
             head: if is_tied { words.clone() } else { table(HEAD)? },
             encoder: architecture.has_encoder().then(|| stack(StackKind::Encoder)).transpose()?,
@@ -55,17 +55,19 @@ impl LmNetwork {
         })
     }
 
-    /// The past that a decoder starts from, once any encoder has read `source`.
+    /// A new decoder cache, with the cross-attention keys and values of `source` if there is an
+    /// encoder.
     pub fn new_cache(&self, source: &[u32]) -> candle_core::Result<SequenceCache> {
         let encode = |encoder: &Stack| {
-            let (all, mut cache) =
-                (Vec::from_iter(0..source.len() as u32), encoder.new_cache(None)?);
+            let all = Vec::from_iter(0..source.len() as u32);
+            let mut cache = encoder.new_cache(None)?;
             self.run(encoder, &[source], Context::Cached(&mut [&mut cache]), &all)
         };
         self.decoder.new_cache(self.encoder.as_ref().map(encode).transpose()?.as_ref())
     }
 
-    /// Adds some tokens to each past, and gives a state for the last of each.
+    /// Runs more tokens of each sequence through its cache, and gives the last hidden state of
+    /// each.
     pub fn extend(
         &self,
         caches: &mut [&mut SequenceCache],
@@ -76,8 +78,8 @@ impl LmNetwork {
         self.run(&self.decoder, ids, Context::Cached(caches), &lasts)
     }
 
-    /// The states of the `output_rows` tokens of `ids`, in a form that gradients pass through. The first
-    /// sequence is how each of the others begins, and so is computed only once.
+    /// A differentiable forward pass, which gives the hidden states at `output_rows`. The first
+    /// sequence is a prefix that the others share, and so is computed only once.
     pub fn forward_with_prefix(
         &self,
         ids: &[&[u32]],
@@ -87,12 +89,12 @@ impl LmNetwork {
         self.run(&self.decoder, ids, Context::SharedPrefix(dropout_state), output_rows)
     }
 
-    /// The score of every token, for each of `states`.
+    /// The logits over the vocabulary, for each of `states`.
     pub fn logits(&self, states: &Tensor) -> candle_core::Result<Tensor> {
         self.full_head()?.apply(&(states * self.logit_scale)?, DropoutState::default())
     }
 
-    /// The scores of a few tokens, for one state.
+    /// The logits of a few tokens, for one hidden state.
     pub fn logits_of(&self, state: &[f32], ids: &[u32]) -> candle_core::Result<Vec<f32>> {
         let score = |row: &[f32]| {
             row.iter().zip(state).map(|(a, b)| a * b).sum::<f32>() * self.logit_scale as f32

@@ -1,4 +1,4 @@
-//! How a language model knows where its tokens are.
+//! Position encodings: rotary (RoPE), and T5's relative bias.
 
 use std::f32::consts::TAU;
 
@@ -14,14 +14,14 @@ pub(crate) enum Positions {
     Relative(Buckets),
 }
 
-/// Queries and keys are turned by their position times each frequency, and stretched.
+/// Queries and keys are rotated by their position times each frequency, and scaled.
 #[derive(Clone)]
 pub(crate) struct Rotary {
     frequencies: Vec<f32>,
     attention_factor: f32,
 }
 
-/// T5's groups of distances, for each of which a head has a bias.
+/// T5's relative position buckets, for each of which a head has a bias.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(default)]
 pub(crate) struct Buckets {

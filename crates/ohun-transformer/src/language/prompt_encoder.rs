@@ -1,4 +1,4 @@
-//! The tokens in which a model is asked for marks, and those in which it answers.
+//! Encodes prompts and completions as token ids, through the model's chat template if it has one.
 
 use ohun_chat::{Message, Prompt, Role};
 use serde_json::Value;
@@ -12,11 +12,11 @@ use crate::error::{Error, Result};
 pub(crate) struct PromptEncoder {
     pub vocabulary: Vocabulary,
     pub prompt: Prompt,
-    /// The tokens that end an answer. The first is the one that the model would use.
+    /// The EOS tokens. The first is the one that the model would use.
     pub eos_ids: Vec<u32>,
     /// The token for what the vocabulary cannot spell.
     pub unknown: Option<u32>,
-    /// The tokens that a decoder's questions begin with, whatever their text.
+    /// The prefix that all of a decoder's prompts share.
     pub prefix: Vec<u32>,
     style: PromptStyle,
     vocab_size: usize,
@@ -25,9 +25,9 @@ pub(crate) struct PromptEncoder {
 
 enum PromptStyle {
     Chat(Box<Template>),
-    /// A decoder with no template goes on from the turns, each on a line of its own.
+    /// A decoder with no template completes the turns, each on a line of its own.
     Completion,
-    /// An encoder reads them.
+    /// An encoder-decoder model's encoder reads the turns.
     Seq2Seq,
 }
 
@@ -79,7 +79,8 @@ impl PromptEncoder {
             .probe_template()
     }
 
-    /// Learns from short exchanges how a turn ends, and how every question begins.
+    /// Renders short conversations, to find the end-of-turn token and the prefix that prompts
+    /// share.
     fn probe_template(mut self) -> Result<Self> {
         let answered = self.encode(&self.messages("a", Some("a")))?;
         let after = &answered[common_prefix_len(&self.encode_prompt("a")?, &answered)..];
@@ -105,27 +106,27 @@ impl PromptEncoder {
         matches!(self.style, PromptStyle::Seq2Seq)
     }
 
-    /// What the model reads before it answers.
+    /// The prompt for `text`.
     pub fn encode_prompt(&self, text: &str) -> Result<Vec<u32>> {
         let mut ids = self.encode(&self.messages(text, None))?;
         if self.has_encoder() {
             ids.extend(self.eos_ids.first());
         }
         if ids.is_empty() {
-            return Err(Error::load(&self.source, "it makes no tokens of a question"));
+            return Err(Error::load(&self.source, "it encodes a prompt as no tokens"));
         }
         Ok(ids)
     }
 
-    /// A question with its answer and the token that ends it, and where the answer starts.
+    /// The prompt, the completion and an EOS token, and the index at which the completion starts.
     pub fn encode_pair(&self, text: &str, answer: &str) -> Result<(Vec<u32>, usize)> {
-        let question = self.encode_prompt(text)?;
+        let prompt_ids = self.encode_prompt(text)?;
         let mut ids = self.encode(&self.messages(text, Some(answer)))?;
         let start = if self.has_encoder() {
-            ids = [&question[..], &self.vocabulary.encode(answer, false)].concat();
-            question.len()
+            ids = [&prompt_ids[..], &self.vocabulary.encode(answer, false)].concat();
+            prompt_ids.len()
         } else {
-            common_prefix_len(&question, &ids).max(1)
+            common_prefix_len(&prompt_ids, &ids).max(1)
         };
         let end = ids.iter().skip(start).position(|id| self.eos_ids.contains(id));
         ids.truncate(end.map_or(ids.len(), |end| start + end));
@@ -163,7 +164,7 @@ impl PromptEncoder {
     }
 }
 
-/// How many tokens two sequences begin with alike.
+/// The length of the prefix that two sequences share.
 pub(crate) fn common_prefix_len(a: &[u32], b: &[u32]) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }

@@ -26,7 +26,7 @@ pub(super) struct Stack {
     device: Device,
 }
 
-/// What a stack remembers of one sequence: the KV cache.
+/// One sequence's KV caches, for every layer of a stack.
 #[derive(Clone, Default)]
 pub(crate) struct SequenceCache {
     /// The tokens that it has read.
@@ -39,9 +39,9 @@ pub(crate) struct SequenceCache {
 
 /// What the rows of a batch attend to, besides their own sequence.
 pub(super) enum Context<'a, 'b> {
-    /// In training: the first sequence, which is how each of the others begins.
+    /// In training: the first sequence, which is a prefix that the others share.
     SharedPrefix(DropoutState<'a>),
-    /// Each sequence's past, which then includes it.
+    /// In generation: each sequence's cache, to which its new tokens are added.
     Cached(&'a mut [&'b mut SequenceCache]),
 }
 
@@ -49,12 +49,12 @@ impl Stack {
     pub fn load(
         loader: &Loader<'_>,
         architecture: &Architecture,
-        side: StackKind,
+        kind: StackKind,
         seed: u64,
     ) -> Result<Self> {
-        let load = |index| Block::load(loader, architecture, side, index, seed);
+        let load = |index| Block::load(loader, architecture, kind, index, seed);
         let mut attention_config = AttentionConfig::new(architecture.heads, architecture.head_dim);
-        attention_config.is_causal = side == StackKind::Decoder;
+        attention_config.is_causal = kind == StackKind::Decoder;
         let (norm, rotary, relative_bias) = match &architecture.positions {
             Positions::Rotary(rotary) => ("model.norm".to_owned(), Some(rotary.clone()), None),
             Positions::Relative(buckets) => {
@@ -62,16 +62,16 @@ impl Stack {
                 attention_config.scale = 1.0;
                 let table = "block.0.layer.0.SelfAttention.relative_attention_bias.weight";
                 let table = loader.stored(
-                    &format!("{}.{table}", side.name()),
+                    &format!("{}.{table}", kind.name()),
                     &[buckets.count, architecture.heads],
                 )?;
                 let relative_bias =
                     buckets.relative_bias(&values(&table.whole()?)?, !attention_config.is_causal);
-                (format!("{}.final_layer_norm", side.name()), None, Some(relative_bias))
+                (format!("{}.final_layer_norm", kind.name()), None, Some(relative_bias))
             }
         };
         Ok(Self {
-            blocks: (0..architecture.layers[side as usize])
+            blocks: (0..architecture.layers[kind as usize])
                 .into_par_iter()
                 .map(load)
                 .collect::<Result<_>>()?,
@@ -84,7 +84,7 @@ impl Stack {
         })
     }
 
-    /// The past of a sequence that has not begun, given the encoder's output for it if there is one.
+    /// The cache of a new sequence, given the encoder's output for it if there is one.
     pub fn new_cache(&self, source: Option<&Tensor>) -> candle_core::Result<SequenceCache> {
         let mut cache = SequenceCache {
             self_attention: vec![KvCache::default(); self.blocks.len()],
@@ -101,7 +101,7 @@ impl Stack {
         Ok(cache)
     }
 
-    /// The output for the `output_rows` rows of `x`, which are those of `sequences`.
+    /// The hidden states at `output_rows` of `x`, whose rows are those of `sequences`.
     pub fn apply(
         &self,
         mut x: Tensor,
@@ -131,12 +131,8 @@ impl Stack {
                 &embed_positions(&parts[1], self.kv_heads)?,
                 &parts[2],
             ];
-            x = add(
-                &x,
-                self_attention
-                    .output
-                    .apply(&self.attend(layer, parts, sequences, &mut context)?, dropout_state)?,
-            )?;
+            let attended = self.attend(layer, parts, sequences, &mut context)?;
+            x = add(&x, self_attention.output.apply(&attended, dropout_state)?)?;
             if let (Some(cross_attention), Context::Cached(caches)) = (cross_attention, &context) {
                 let queries = cross_attention.inputs.layers[0]
                     .apply(&cross_attention.norm.apply(&x)?, dropout_state)?;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::checkpoint::{ModelFiles, read_text};
 use crate::error::Result;
 
-/// The most steps of one rendering. A template is a stranger's program, and may never end.
+/// The most steps of one rendering. A template is untrusted code, and may never end.
 const FUEL: u64 = 5_000_000;
 const NAME: &str = "chat template";
 

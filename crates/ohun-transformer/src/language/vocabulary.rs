@@ -1,4 +1,4 @@
-//! A language model's tokens: how text is cut into them, and the bytes that each stands for.
+//! A language model's tokens: how text is encoded, and the bytes that each stands for.
 
 use std::collections::HashMap;
 
@@ -78,14 +78,14 @@ impl Vocabulary {
         Self { tokenizer, bytes, sorted, specials }
     }
 
-    /// Forgets the tokens that a model with this many rows cannot write.
+    /// Drops the tokens that are outside a model's vocabulary of this size.
     pub fn limit(&mut self, rows: usize) {
         self.sorted.retain(|&id| (id as usize) < rows);
         self.specials.retain(|_, id| (*id as usize) < rows);
     }
 
-    /// The tokens of `text`, in which a special token's spelling is that token. If it `add_special_tokens`,
-    /// they come with those that the tokenizer puts around any text.
+    /// The tokens of `text`, in which a special token's spelling is that token. With
+    /// `add_special_tokens`, the tokenizer's post-processor adds its own.
     pub fn encode(&self, text: &str, add_special_tokens: bool) -> Vec<u32> {
         match &self.tokenizer {
             Some(tokenizer) => tokenizer

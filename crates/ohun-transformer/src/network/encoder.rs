@@ -20,12 +20,13 @@ use crate::error::Result;
 pub(crate) struct EncoderInput {
     /// Its sub-words, special tokens included.
     pub ids: Vec<u32>,
-    /// The places among them whose outputs are read. There is at least one.
+    /// The positions whose hidden states are output. There is at least one.
     pub output_positions: Vec<u32>,
 }
 
 impl EncoderInput {
-    /// Some words, each as its sub-words, of which the first is wanted for the words in `own`.
+    /// Some words, each as its sub-words, with an output at the first sub-word of each word in
+    /// `own`.
     pub fn of_words(tokenizer: &Tokenizer, words: &[Vec<u32>], own: Range<usize>) -> Self {
         let mut output_positions = Vec::with_capacity(own.len());
         // Position 0 is the opening special token.
@@ -67,7 +68,7 @@ struct Layer {
 }
 
 impl Encoder {
-    /// `seed` decides how an adapter starts.
+    /// `seed` initialises any adapter.
     pub fn load(
         loader: &Loader<'_>,
         config: &EncoderConfig,
@@ -123,7 +124,7 @@ impl Encoder {
         })
     }
 
-    /// A row for each wanted place of each input. The last layer works on those alone.
+    /// A hidden state for each output position of each input. The last layer works on those alone.
     pub fn encode(
         &self,
         inputs: &[&EncoderInput],

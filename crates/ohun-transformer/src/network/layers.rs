@@ -7,7 +7,7 @@ use ohun_neural::train::{Device, Graph};
 use super::weight_mode::WeightMode;
 use crate::checkpoint::Lora;
 
-/// The pass that dropout is drawn from. There is none outside training.
+/// The source of dropout masks. The default has none, as in evaluation mode.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct DropoutState<'a>(pub Option<&'a Graph<'a>>);
 
@@ -25,7 +25,7 @@ pub(crate) enum LinearLayer {
 }
 
 impl LinearLayer {
-    /// The layer with no adapter, held as its use and its device need.
+    /// The layer with no adapter, stored as its weight mode and its device need.
     pub fn new(
         weights: Tensor,
         bias: Option<Tensor>,

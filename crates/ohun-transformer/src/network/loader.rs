@@ -16,12 +16,12 @@ use crate::error::{Error, Result};
 /// The standard deviation of a new matrix, as in BERT.
 const INIT_STD: f32 = 0.02;
 
-/// How a tensor that the checkpoint lacks begins.
+/// How a tensor that the checkpoint lacks is initialised.
 #[derive(Clone, Copy)]
 enum Init {
     Constant(f32),
     Normal,
-    /// Within ±1/√inputs, as PEFT starts an adapter.
+    /// Within ±1/√inputs, as PEFT initialises an adapter.
     Uniform,
 }
 
@@ -31,7 +31,7 @@ pub(crate) struct Loader<'a> {
     pub tensors: &'a StateDict,
     pub weight_mode: WeightMode,
     pub device: Device,
-    /// Decides the tensors that the checkpoint lacks. Without it, to lack one is an error.
+    /// Initialises the tensors that the checkpoint lacks. Without it, to lack one is an error.
     pub seed: Option<u64>,
     /// The tensors that the network uses, with the var of each that is trained.
     entries: Arc<Mutex<BTreeMap<String, Option<Var>>>>,

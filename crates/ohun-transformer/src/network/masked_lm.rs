@@ -1,4 +1,4 @@
-//! An encoder with the head that guesses hidden sub-words.
+//! An encoder with a masked-LM head.
 
 use candle_core::Tensor;
 use ohun_neural::train::ops::gelu;
@@ -14,12 +14,12 @@ pub(crate) struct MaskedLm {
     encoder: Encoder,
     transform: LinearLayer,
     norm: LayerNorm,
-    /// Its weights are the table of embeddings.
+    /// Its weights are tied to the word embeddings.
     decoder: LinearLayer,
 }
 
 impl MaskedLm {
-    /// `seed` decides the head, if it is trained and the checkpoint has none.
+    /// `seed` initialises the head, if it is trained and the checkpoint has none.
     pub fn load(loader: &Loader<'_>, config: &EncoderConfig, seed: u64) -> Result<Self> {
         let bert = &config.bert;
         let [transform, norm, bias] = config.family.masked_head;
@@ -37,7 +37,7 @@ impl MaskedLm {
         })
     }
 
-    /// The score of every sub-word, at each wanted place.
+    /// The logits over the vocabulary, at each output position.
     pub fn logits(
         &self,
         inputs: &[&EncoderInput],

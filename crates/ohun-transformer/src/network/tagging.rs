@@ -46,7 +46,7 @@ impl<'a> Loaders<'a> {
 }
 
 impl TagNetwork {
-    /// In training, `corpus` is every window that the network will see, and `seed` decides the
+    /// In training, `corpus` is every window that the network will see, and `seed` initialises the
     /// weights that are new.
     pub fn load(
         model: &TaggerCheckpoint,
@@ -85,7 +85,7 @@ impl TagNetwork {
         })
     }
 
-    /// A row of one head's scores for each word that `windows` answer for.
+    /// A row of one head's logits for each word that `windows` label.
     pub fn logits(
         &self,
         head: usize,

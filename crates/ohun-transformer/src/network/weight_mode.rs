@@ -4,7 +4,7 @@ use ohun_neural::train::ops::Precision;
 use crate::checkpoint::Lora;
 use crate::error::{Error, Result};
 
-/// How a network holds its weights.
+/// Whether a network's weights are frozen, trained or under LoRA, and in what precision.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum WeightMode {
     Frozen(Precision),

@@ -1,4 +1,4 @@
-//! Cuts a sentence into sequences that the encoders have room for.
+//! Splits a sentence into overlapping windows that fit the encoders' maximum length.
 
 use std::ops::Range;
 
@@ -6,18 +6,18 @@ use super::encoder::EncoderInput;
 use crate::checkpoint::Checkpoint;
 use crate::model::TaggerCheckpoint;
 
-/// A window of a long sentence has this share of its room for context on either side.
+/// A window of a long sentence has one part in this many of its length as context on either side.
 const CONTEXT_SHARE: usize = 8;
 
 /// A sentence or a part of one, as each encoder reads it.
 #[derive(Clone, Debug)]
 pub(crate) struct EncodedWindow {
-    /// The words that it answers for. Each input wants the first sub-word of each of them.
+    /// The words that it labels. Each input has an output at the first sub-word of each of them.
     pub words: Range<usize>,
     pub inputs: Vec<EncoderInput>,
 }
 
-/// The windows of a sentence, which answer for each word once.
+/// The windows of a sentence, which label each word once.
 pub(crate) fn windows(model: &TaggerCheckpoint, words: &[impl AsRef<str>]) -> Vec<EncodedWindow> {
     let checkpoints = &model.checkpoints;
     let capacity = checkpoints.iter().map(|one| one.config.capacity()).min().unwrap_or(0);
@@ -44,7 +44,7 @@ pub(crate) fn windows(model: &TaggerCheckpoint, words: &[impl AsRef<str>]) -> Ve
     place(&sizes, capacity, context).into_iter().map(window).collect()
 }
 
-/// For words of these sizes, the words that each window reads and those that it answers for.
+/// For words of these sizes, the words that each window reads and those that it labels.
 fn place(sizes: &[usize], capacity: usize, context: usize) -> Vec<(Range<usize>, Range<usize>)> {
     fn fitting<'a>(sizes: impl Iterator<Item = &'a usize>, capacity: usize) -> usize {
         let mut used = 0;

@@ -1,4 +1,4 @@
-//! Writing the marked form of a text, as a task for the training loop.
+//! The causal-LM objective: supervised fine-tuning on bare prompts and marked completions.
 
 use candle_core::{Result, Tensor};
 use fastrand::Rng;
@@ -9,10 +9,10 @@ use super::settings::{Batch, Settings};
 use crate::language::{LmNetwork, common_prefix_len};
 use crate::network::DropoutState;
 
-/// A question and its answer.
+/// A prompt and its completion.
 pub(super) struct PromptCompletion {
     pub ids: Vec<u32>,
-    /// Where the answer starts. Only its tokens have a loss.
+    /// Where the completion starts. Only its tokens have a loss.
     pub start: usize,
 }
 
@@ -31,7 +31,7 @@ impl PromptCompletion {
 }
 
 impl CausalLmObjective {
-    /// The scores from which each token of each answer would be chosen, and those tokens.
+    /// The teacher-forced logits for each token of each completion, and those tokens.
     pub fn predict(
         &self,
         pairs: &[&PromptCompletion],
@@ -98,7 +98,7 @@ impl Objective for CausalLmObjective {
         self.predict(&pairs, DropoutState(Some(graph)))?.loss(batch.weight).map(Some)
     }
 
-    /// The share of the dev answers' tokens that are guessed rightly, given those before them.
+    /// Next-token accuracy on the dev completions, with teacher forcing.
     fn evaluate(&self, _: &Weights) -> Result<f64> {
         let batches = self.dev.chunks(self.settings.batch_size);
         Predictions::accuracy(
@@ -142,7 +142,7 @@ mod tests {
             tensors.0.extend(LmCheckpoint::open(&adapted).unwrap().adapter.unwrap().tensors.0);
             let loader = Loader::new(&source, &tensors, weight_mode, device);
             let network = LmNetwork::load(&loader, &checkpoint.architecture, 0).unwrap();
-            let task = CausalLmObjective {
+            let objective = CausalLmObjective {
                 network,
                 training: vec![],
                 dev: vec![],
@@ -154,7 +154,8 @@ mod tests {
             let pairs =
                 PAIRS.map(|[text, answer]| prompt_encoder.encode_pair(text, answer).unwrap());
             let pairs = pairs.map(|(ids, start)| PromptCompletion { ids, start });
-            let predictions = task.predict(&pairs.each_ref(), DropoutState::default()).unwrap();
+            let predictions =
+                objective.predict(&pairs.each_ref(), DropoutState::default()).unwrap();
             let ours = predictions.loss(1.0).unwrap().backward().unwrap();
 
             let theirs = format!("{folder}-adapter/gradients.safetensors");

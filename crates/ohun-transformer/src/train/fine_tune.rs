@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::format_1;
 use super::settings::Tuning;
-use super::token_classification::{Example, TaskData, TokenClassification};
+use super::token_classification::{LabelledWindow, TaskData, TokenClassification};
 use super::weighting::LossWeighter;
 use crate::checkpoint::{Checkpoint, ModelFiles, Source, StateDict};
 use crate::error::{Error, Result};
@@ -22,7 +22,7 @@ use crate::output::Output;
 use crate::transformer::Transformer;
 
 /// Training text, and dev text.
-type Split = [Vec<Sentence>; 2];
+type TrainAndDev = [Vec<Sentence>; 2];
 
 /// Trains one tagger for all the tasks of `corpus`, and saves the epoch with the best dev score.
 ///
@@ -39,14 +39,14 @@ pub fn fine_tune(
     output.check(encoders)?;
     let (model, task_data, run_id) = prepare(corpus, encoders, tuning)?;
     let model = Arc::new(model);
-    let (task, loaders) = assemble(&model, task_data, tuning, run_id)?;
+    let (objective, loaders) = assemble(&model, task_data, tuning, run_id)?;
 
     let vars = loaders.encoders.iter().chain([&loaders.joint]).flat_map(|loader| loader.vars());
-    let vars = vars.map(|(_, var)| var).chain([task.weighter.losses.clone()]).collect();
+    let vars = vars.map(|(_, var)| var).chain([objective.weighter.losses.clone()]).collect();
     let weights = Weights::shared(vars, tuning.settings.device);
-    let hyperparameters = tuning.settings.hyperparameters(task.task_data.len());
-    fit(&task, weights, hyperparameters, Some(&output.checkpoints()?), on_progress)?;
-    output.finish(|folder| model.save(folder, &task.transformer.network, &loaders))
+    let hyperparameters = tuning.settings.hyperparameters(objective.task_data.len());
+    fit(&objective, weights, hyperparameters, Some(&output.checkpoints()?), on_progress)?;
+    output.finish(|folder| model.save(folder, &objective.transformer.network, &loaders))
 }
 
 /// The model before training, each head's text, and the run's identity.
@@ -86,12 +86,12 @@ pub(super) fn prepare(
         &starts,
         &model.manifest,
     );
-    let of_task = |(head, [training, dev]): (&Head, Split)| {
+    let encode_task = |(head, [training, dev]): (&Head, TrainAndDev)| {
         let examples =
             training.par_iter().flat_map_iter(|sentence| examples(&model, head, sentence));
         TaskData { examples: examples.collect(), dev }
     };
-    let task_data: Vec<_> = model.manifest.heads.iter().zip(texts).map(of_task).collect();
+    let task_data: Vec<_> = model.manifest.heads.iter().zip(texts).map(encode_task).collect();
 
     // Token ids stand for the training text, so the digest covers the tokenizers too.
     let mut data = Digest::default();
@@ -99,7 +99,7 @@ pub(super) fn prepare(
     for (head, TaskData { examples, dev }) in model.manifest.heads.iter().zip(&task_data) {
         data.add_texts(&[head.task.to_string()]);
         data.add_texts(&head.labels);
-        for Example { window, labels } in examples {
+        for LabelledWindow { window, labels } in examples {
             window.inputs.iter().for_each(|input| data.add_numbers(&input.ids));
             data.add_numbers(labels);
         }
@@ -110,7 +110,7 @@ pub(super) fn prepare(
 }
 
 /// A head for each task, with its training and dev text.
-fn heads_and_texts(corpus: &TaggedCorpus, is_mixed: bool) -> Result<(Vec<Head>, Vec<Split>)> {
+fn heads_and_texts(corpus: &TaggedCorpus, is_mixed: bool) -> Result<(Vec<Head>, Vec<TrainAndDev>)> {
     let orthography = corpus.orthography();
     let mut heads = Vec::new();
     let mut texts = Vec::new();
@@ -137,7 +137,7 @@ fn heads_and_texts(corpus: &TaggedCorpus, is_mixed: bool) -> Result<(Vec<Head>, 
     Ok((heads, texts))
 }
 
-/// The task for the training loop, and the loaders that know its weights.
+/// The objective for the training loop, and the loaders that know its weights.
 pub(super) fn assemble(
     model: &Arc<TaggerCheckpoint>,
     task_data: Vec<TaskData>,
@@ -148,10 +148,12 @@ pub(super) fn assemble(
     let weight_mode =
         lora.map_or(WeightMode::Trained, |lora| WeightMode::Adapted(lora, Precision::Float));
     let loaders = Loaders::new(model, weight_mode, settings.device);
-    let dev = task_data.iter().flat_map(|of_task| &of_task.dev);
+    let dev = task_data.iter().flat_map(|encode_task| &encode_task.dev);
     let dev: Vec<_> = dev.flat_map(|sentence| windows(model, &sentence.tokens)).collect();
-    let training =
-        task_data.iter().flat_map(|of_task| &of_task.examples).map(|example| &example.window);
+    let training = task_data
+        .iter()
+        .flat_map(|encode_task| &encode_task.examples)
+        .map(|example| &example.window);
     let network = TagNetwork::load(
         model,
         &loaders,
@@ -164,7 +166,8 @@ pub(super) fn assemble(
     Ok((TokenClassification { transformer, task_data, settings, weighter, run_id }, loaders))
 }
 
-/// What two corpora's copies of a sentence have in common, however each has cut and marked it.
+/// What two corpora's copies of a sentence have in common, however each has tokenized and marked
+/// it.
 fn letters(sentence: &Sentence) -> String {
     letters_only(&sentence.tokens.concat())
 }
@@ -177,7 +180,8 @@ fn with_copies(text: Vec<&Sentence>, orthography: Option<&Orthography>) -> Vec<S
     text.iter().copied().cloned().chain(text.iter().filter_map(copy)).collect()
 }
 
-/// Goes on from the checkpoint's own head if that knows all the `labels`, which then become its.
+/// Keeps the checkpoint's own head if that knows all the `labels`, which are then replaced by its
+/// own.
 fn keep_or_drop_head(checkpoint: &mut Checkpoint, labels: &mut Vec<String>) {
     let known = checkpoint.config.labels();
     if checkpoint.has_tagging_head()
@@ -189,7 +193,7 @@ fn keep_or_drop_head(checkpoint: &mut Checkpoint, labels: &mut Vec<String>) {
     }
 }
 
-fn examples(model: &TaggerCheckpoint, head: &Head, sentence: &Sentence) -> Vec<Example> {
+fn examples(model: &TaggerCheckpoint, head: &Head, sentence: &Sentence) -> Vec<LabelledWindow> {
     let label = |tag: &String| {
         head.labels
             .iter()
@@ -198,7 +202,7 @@ fn examples(model: &TaggerCheckpoint, head: &Head, sentence: &Sentence) -> Vec<E
     };
     let windows = windows(model, &sentence.tokens).into_iter();
     windows
-        .map(|window| Example {
+        .map(|window| LabelledWindow {
             labels: sentence.tags[window.words.clone()].iter().map(label).collect(),
             window,
         })

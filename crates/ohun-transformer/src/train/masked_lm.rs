@@ -1,4 +1,4 @@
-//! Guessing hidden sub-words, as a task for the training loop.
+//! The masked-LM objective, with dynamic masking.
 
 use candle_core::{Result, Tensor};
 use fastrand::Rng;
@@ -9,8 +9,8 @@ use super::settings::{Batch, Settings};
 use crate::checkpoint::Tokenizer;
 use crate::network::{DropoutState, EncoderInput, MaskedLm};
 
-/// The share of sub-words that are guessed. Of those, this share is hidden and this share replaced
-/// at random, and the rest are left as they are.
+/// The fraction of sub-words that are predicted. Of those, one share becomes the mask token and one
+/// a random token, and the rest are left as they are.
 const MLM_PROBABILITY: f32 = 0.15;
 const MASK_TOKEN_SHARE: f32 = 0.8;
 const RANDOM_TOKEN_SHARE: f32 = 0.1;
@@ -30,7 +30,7 @@ fn masked_count(ids: &[u32]) -> usize {
 }
 
 impl MaskedLmObjective<'_> {
-    /// The scores at the places to guess, which are drawn afresh each time, and the right answers.
+    /// The logits at the masked positions, which are drawn afresh each time, and their targets.
     fn predict<'a>(
         &self,
         sequences: impl Iterator<Item = &'a Vec<u32>>,
@@ -86,7 +86,7 @@ impl Objective for MaskedLmObjective<'_> {
         self.predict(sequences, DropoutState(Some(graph)), rng)?.loss(batch.weight).map(Some)
     }
 
-    /// The share of right guesses on the dev text, which is masked the same way every time.
+    /// Accuracy on the dev text, which is masked the same way every time.
     fn evaluate(&self, _: &Weights) -> Result<f64> {
         let mut rng = Rng::with_seed(0);
         let batches = self.dev.chunks(self.settings.batch_size);

@@ -1,4 +1,4 @@
-//! Fine-tuning and pre-training, as tasks for ohun's one training loop.
+//! Fine-tuning and pre-training, as objectives for ohun's one training loop.
 
 mod causal_lm;
 mod fine_tune;

@@ -36,7 +36,7 @@ fn sentences() -> Vec<Sentence> {
     ohun_corpus::TaggedFile::open(&path, &[]).unwrap().texts.remove(0).sentences
 }
 
-/// Five epochs of a task whose epoch is one step, as one epoch.
+/// Five epochs of an objective whose epoch is one step, as one epoch.
 struct FiveSteps<'a, T>(&'a T);
 
 impl<T: Objective> Objective for FiveSteps<'_, T> {
@@ -89,7 +89,7 @@ fn assert_close(ours: BTreeMap<String, Tensor>, theirs: BTreeMap<String, Tensor>
 
 /// Checks the first step's gradients against `expected`, and then trains for five steps.
 fn check_and_train(
-    task: &impl Objective,
+    objective: &impl Objective,
     vars: Vec<(String, Var)>,
     settings: Settings,
     expected: BTreeMap<String, Tensor>,
@@ -98,9 +98,9 @@ fn check_and_train(
     let weights = Weights::shared(vars, settings.device);
     let mut rng = Rng::with_seed(1);
     let mut sums = BTreeMap::new();
-    for shard in task.epoch_shards(&mut rng) {
+    for shard in objective.epoch_shards(&mut rng) {
         let graph = Graph::new(&weights, rng.fork());
-        let loss = task.loss(&graph, &shard, &mut rng).unwrap().unwrap();
+        let loss = objective.loss(&graph, &shard, &mut rng).unwrap().unwrap();
         for (name, gradient) in names.iter().zip(graph.backward(&loss).unwrap().vars) {
             let gradient = gradient.unwrap_or_else(|| panic!("no gradient reaches {name}"));
             let sum = sums.remove(name).map_or(Ok(gradient.clone()), |sum: Tensor| sum + gradient);
@@ -108,7 +108,7 @@ fn check_and_train(
         }
     }
     assert_close(sums, expected, 1e-5);
-    fit(&FiveSteps(task), weights, settings.hyperparameters(1), None, &mut |_| ()).unwrap();
+    fit(&FiveSteps(objective), weights, settings.hyperparameters(1), None, &mut |_| ()).unwrap();
 }
 
 /// A softmax ignores a key's bias, so its gradient is rounding error, which Adam then magnifies.
@@ -127,7 +127,7 @@ fn check_tagger(name: &str, lora: Option<Lora>, settings: Settings) {
     let encoders = [Source::new(format!("{FIXTURES}/xlm-roberta"))];
     let (model, task_data, run_id) = prepare(&corpus, &encoders, tuning).unwrap();
     let model = Arc::new(model);
-    let (task, loaders) = assemble(&model, task_data, tuning, run_id).unwrap();
+    let (objective, loaders) = assemble(&model, task_data, tuning, run_id).unwrap();
 
     let reference = Reference::open(name);
     let loader = &loaders.encoders[0];
@@ -136,7 +136,7 @@ fn check_tagger(name: &str, lora: Option<Lora>, settings: Settings) {
     for (name, var) in loader.vars() {
         start.get(&name).into_iter().for_each(|start| var.set(start).unwrap());
     }
-    let words = &task.transformer.network.encoders[0].words;
+    let words = &objective.transformer.network.encoders[0].words;
     let table = WordEmbeddings::name(&model.checkpoints[0].config);
     if let WordEmbeddings::Part { ids, .. } = words {
         // The padding token's row has no gradient, and nor has the row that measures decay.
@@ -144,7 +144,7 @@ fn check_tagger(name: &str, lora: Option<Lora>, settings: Settings) {
         let rows = gather(&gradients[&table], &[ids, &[1][..]].concat()).unwrap();
         gradients.insert(table.clone(), rows);
     }
-    check_and_train(&task, loader.vars(), settings, gradients);
+    check_and_train(&objective, loader.vars(), settings, gradients);
 
     let mut trained = loader.trained().unwrap();
     trained.entry(table).and_modify(|table| *table = words.whole().unwrap());
@@ -167,7 +167,7 @@ fn lora_follows_peft() {
     DEVICES.into_iter().for_each(|device| check_tagger("lora", Some(lora), settings(device)));
 }
 
-/// Guessing sub-words that were hidden beforehand.
+/// The masked-LM objective, with masks that were chosen beforehand.
 struct FixedMasks {
     network: MaskedLm,
     inputs: Vec<EncoderInput>,
@@ -215,11 +215,11 @@ fn masked_lm_training_follows_pytorch() {
         };
         let inputs = sentences().into_iter().map(hide).collect();
         let loader = Loader::new(&source, &tensors, WeightMode::Trained, device);
-        let task =
+        let objective =
             FixedMasks { network: MaskedLm::load(&loader, &config, 0).unwrap(), inputs, targets };
 
         let reference = Reference::open("masked-lm");
-        check_and_train(&task, loader.vars(), settings(device), reference.all("gradient"));
+        check_and_train(&objective, loader.vars(), settings(device), reference.all("gradient"));
         assert_same_end(loader.trained().unwrap(), &reference);
     }
 }

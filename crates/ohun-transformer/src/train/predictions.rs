@@ -1,10 +1,10 @@
-//! Scores over a vocabulary, beside the right tokens.
+//! Logits over a vocabulary, with their targets.
 
 use candle_core::{Result, Tensor};
 use ohun_neural::train::ops::row_cross_entropy;
 
 pub(super) struct Predictions {
-    /// A row for each answer.
+    /// A row for each target.
     pub logits: Tensor,
     pub targets: Vec<u32>,
 }
@@ -15,17 +15,20 @@ impl Predictions {
         row_cross_entropy(&self.logits, &self.targets)? * weight
     }
 
-    /// The share of all the answers that have the highest score.
+    /// The fraction of all the targets that have the highest logit.
     pub fn accuracy(batches: impl Iterator<Item = Result<Self>>) -> Result<f64> {
-        let mut right = 0;
+        let mut correct = 0;
         let mut total = 0;
         for batch in batches {
             let Self { logits, targets } = batch?;
-            let guessed: Vec<u32> = logits.argmax(1)?.to_vec1()?;
-            right +=
-                guessed.iter().zip(&targets).filter(|(predict, answer)| predict == answer).count();
+            let predicted: Vec<u32> = logits.argmax(1)?.to_vec1()?;
+            correct += predicted
+                .iter()
+                .zip(&targets)
+                .filter(|(predicted, target)| predicted == target)
+                .count();
             total += targets.len();
         }
-        Ok(right as f64 / total as f64)
+        Ok(correct as f64 / total as f64)
     }
 }

@@ -1,4 +1,4 @@
-//! Makes an encoder from running text, or carries one on.
+//! Pre-trains an encoder on running text, from scratch or from a checkpoint.
 
 use ohun::text::Orthography;
 use ohun::train::{Digest, Event, ensure_dev, fit};
@@ -57,7 +57,7 @@ pub struct Pretraining {
     pub orthography: Orthography,
 }
 
-/// Trains an encoder to guess hidden sub-words, and saves the epoch that guesses best on dev text.
+/// Trains an encoder as a masked language model, and saves the epoch with the best dev accuracy.
 pub fn pretrain(
     text: Pretraining,
     start: &Start,
@@ -106,7 +106,7 @@ pub fn pretrain(
     data.add_texts(&[identity.to_string()]);
     data.add(training.len() as u64);
     training.iter().chain(&dev).for_each(|ids| data.add_numbers(ids));
-    let task = MaskedLmObjective {
+    let objective = MaskedLmObjective {
         network: MaskedLm::load(&loader, config, settings.seed)?,
         run_id: RunId::new(data.finish(), &settings, format_1),
         training,
@@ -116,7 +116,13 @@ pub fn pretrain(
     };
     let weights =
         Weights::shared(loader.vars().into_iter().map(|(_, var)| var).collect(), settings.device);
-    fit(&task, weights, settings.hyperparameters(1), Some(&output.checkpoints()?), on_progress)?;
+    fit(
+        &objective,
+        weights,
+        settings.hyperparameters(1),
+        Some(&output.checkpoints()?),
+        on_progress,
+    )?;
     output.finish(|folder| {
         checkpoint.describe(folder, "ForMaskedLM", &[], false)?;
         write_tensors(&folder.join(WEIGHTS), &loader.trained()?)

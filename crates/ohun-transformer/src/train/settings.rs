@@ -9,28 +9,29 @@ use crate::checkpoint::Lora;
 use crate::error::{Error, Result};
 use crate::model::Merge;
 
-/// How to train a transformer: by AdamW, at a rate that rises and then falls to 0 in straight lines.
+/// How to train a transformer: by AdamW, with linear warm-up and linear decay to 0.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     /// The passes over the text. The one with the best dev score is kept.
     pub epochs: usize,
-    /// The run ends after this many epochs in a row that score below the best. With 0 it never does.
+    /// Early stopping: the run ends after this many epochs in a row that score below the best. With
+    /// 0 it never does.
     pub patience: usize,
     /// The sentences that are computed at once.
     pub batch_size: usize,
-    /// The batches whose gradients make one update.
+    /// Gradient accumulation: the batches that make one update.
     pub accumulate: usize,
     /// The peak learning rate.
     pub learning_rate: f32,
-    /// The share of the run over which the rate rises.
+    /// The fraction of the run that is warm-up.
     pub warm_up: f32,
-    /// AdamW's decay of matrices.
+    /// AdamW's weight decay, which applies only to matrices.
     pub weight_decay: f32,
-    /// A longer gradient is scaled down to this length.
+    /// The global gradient norm is clipped to this.
     pub clip: f32,
-    /// Decides new weights, the order of the text, and dropout.
+    /// Seeds new weights, the order of the text, and dropout.
     pub seed: u64,
-    /// Where to train. A stopped run may go on elsewhere.
+    /// Where to train. A stopped run may resume on another device.
     #[serde(skip)]
     pub device: Device,
 }
@@ -82,7 +83,7 @@ impl Settings {
         Ok(self.device.check()?)
     }
 
-    /// Refuses settings that are out of range, and likewise the shape of any adapter.
+    /// Refuses settings that are out of range, and likewise those of any adapter.
     pub fn check_with(&self, lora: Option<Lora>) -> Result<()> {
         let Lora { rank, alpha, dropout } = lora.unwrap_or_default();
         check_hyperparameters(None, self.learning_rate, dropout)?;
@@ -93,7 +94,7 @@ impl Settings {
         self.check()
     }
 
-    /// The schedule for a step that has `accumulate` batches of each of `tasks`.
+    /// The hyperparameters for a step that has `accumulate` batches of each of `tasks`.
     pub(super) fn hyperparameters(&self, tasks: usize) -> Hyperparameters {
         Hyperparameters {
             epochs: self.epochs,
@@ -115,8 +116,8 @@ impl Settings {
         self.batch_size * self.accumulate
     }
 
-    /// Cuts one update's examples into its batches, some of which may be empty. Each counts by its
-    /// share of the update's answers, so that accumulating equals one large batch.
+    /// Splits one update's examples into its batches, some of which may be empty. The loss is
+    /// averaged over all the update's targets, so that accumulating equals one large batch.
     pub(super) fn batches(
         &self,
         examples: &[usize],
@@ -136,7 +137,7 @@ impl Settings {
 /// How to fine-tune.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tuning {
-    /// How long and how fast.
+    /// The optimiser and its schedule.
     pub settings: Settings,
     /// Whether an epoch also has a stripped copy of each sentence that has marks.
     pub mixed: bool,
@@ -151,7 +152,7 @@ pub struct Tuning {
 }
 
 impl Tuning {
-    /// The usual way to train all of an encoder or, given its shape, an adapter.
+    /// The defaults for full fine-tuning or, given its settings, for a LoRA adapter.
     pub fn new(lora: Option<Lora>) -> Self {
         Self {
             settings: if lora.is_some() {

@@ -1,4 +1,4 @@
-//! Tagging, for one task or two, as a task for the training loop.
+//! The token-classification objective, for one task or two.
 
 use candle_core::{Error, Result, Tensor};
 use fastrand::Rng;
@@ -12,15 +12,15 @@ use super::weighting::LossWeighter;
 use crate::network::{DropoutState, EncodedWindow};
 use crate::transformer::Transformer;
 
-/// A window with the label of each word that it answers for.
-pub(super) struct Example {
+/// A window with the label of each of its own words.
+pub(super) struct LabelledWindow {
     pub window: EncodedWindow,
     pub labels: Vec<u32>,
 }
 
 /// The text of one head.
 pub(super) struct TaskData {
-    pub examples: Vec<Example>,
+    pub examples: Vec<LabelledWindow>,
     pub dev: Vec<Sentence>,
 }
 
@@ -41,13 +41,12 @@ impl Objective for TokenClassification {
     }
 
     /// Every update has batches of every task. An epoch is a pass over the largest task's text, in
-    /// which a smaller one's comes round again.
+    /// which a smaller one's is repeated.
     fn epoch_shards(&self, rng: &mut Rng) -> Vec<Self::Shard> {
-        let longest =
-            self.task_data.iter().map(|of_task| of_task.examples.len()).max().unwrap_or(0);
-        let order = |of_task: &TaskData| {
+        let longest = self.task_data.iter().map(|data| data.examples.len()).max().unwrap_or(0);
+        let order = |data: &TaskData| {
             let mut order = Vec::new();
-            let mut pass = Vec::from_iter(0..of_task.examples.len());
+            let mut pass = Vec::from_iter(0..data.examples.len());
             while order.len() < longest {
                 rng.shuffle(&mut pass);
                 order.extend(pass.iter().take(longest - order.len()));
@@ -58,10 +57,9 @@ impl Objective for TokenClassification {
         let mut shards = Vec::new();
         let size = self.settings.step_size();
         for start in (0..longest).step_by(size) {
-            for (head, (of_task, order)) in self.task_data.iter().zip(&orders).enumerate() {
+            for (head, (data, order)) in self.task_data.iter().zip(&orders).enumerate() {
                 let examples = &order[start..longest.min(start + size)];
-                let batches =
-                    self.settings.batches(examples, |at| of_task.examples[at].labels.len());
+                let batches = self.settings.batches(examples, |at| data.examples[at].labels.len());
                 shards.extend(batches.into_iter().map(|batch| (head, batch)));
             }
         }

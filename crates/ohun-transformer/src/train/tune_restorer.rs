@@ -1,4 +1,4 @@
-//! Teaches a decoder to restore marks, by LoRA.
+//! Fine-tunes a decoder to restore marks, by LoRA.
 
 use ohun::engine::split_to_fit;
 use ohun::text::{Orthography, Strip};
@@ -18,10 +18,10 @@ use crate::language::{
 use crate::network::{Loader, WeightMode};
 use crate::output::Output;
 
-/// Training keeps every weight of attention, so its memory grows with the square of this.
+/// Training keeps every attention matrix, so its memory grows with the square of this.
 const MAX_TRAINING_TOKENS: usize = 2048;
 
-/// What a language model learns from.
+/// The fine-tuning data of a language model.
 #[derive(Clone, Debug)]
 pub struct Lessons {
     /// Fully marked text, with a sentence or a paragraph on each line.
@@ -30,13 +30,13 @@ pub struct Lessons {
     pub dev: Vec<String>,
     /// The orthography that says what a line is without its marks.
     pub orthography: Orthography,
-    /// What the model is asked, if not the usual. The adapter remembers it.
+    /// The instruction, if not the default. It is saved with the adapter.
     pub instruction: Option<String>,
 }
 
 /// Trains an adapter on the attention and feed-forward layers of the decoder at `source`, and saves
-/// the epoch that guesses most tokens of the dev answers. By default, the decoder's own weights are
-/// held in the narrowest `precision` that loses nothing.
+/// the epoch with the best next-token accuracy on the dev text. By default, the decoder's own
+/// weights have the lowest `precision` that is lossless.
 pub fn tune_restorer(
     dataset: Lessons,
     source: &Source,
@@ -99,14 +99,14 @@ pub fn tune_restorer(
     data.add(training.len() as u64);
     training.iter().chain(&dev).for_each(|example| data.add_numbers(&example.ids));
     let run_id = RunId::new(data.finish(), &(settings, lora, is_bf16), format_1);
-    let task = CausalLmObjective { network, training, dev, settings, run_id };
+    let objective = CausalLmObjective { network, training, dev, settings, run_id };
     let weights =
         Weights::shared(loader.vars().into_iter().map(|(_, var)| var).collect(), settings.device);
     let hyperparameters = Hyperparameters {
         parallel_shards: settings.accumulate == 1,
         ..settings.hyperparameters(2)
     };
-    fit(&task, weights, hyperparameters, Some(&output.checkpoints()?), on_progress)?;
+    fit(&objective, weights, hyperparameters, Some(&output.checkpoints()?), on_progress)?;
     output.finish(|folder| {
         let layers = adaptable(&checkpoint.architecture).concat();
         lora.save(folder, source, TaskType::CausalLm, &layers, loader.trained()?)?;

@@ -9,7 +9,7 @@ use ohun_neural::softmax;
 use ohun_neural::train::values;
 use serde::{Deserialize, Serialize};
 
-/// The higher it is, the nearer dynamic weights stay to 1. This is the usual value.
+/// The higher it is, the nearer dynamic weights stay to 1. This is the standard value.
 const TEMPERATURE: f32 = 2.0;
 
 /// How the losses of NER and POS add up.
@@ -43,7 +43,7 @@ impl FromStr for Weighting {
     }
 }
 
-/// A [`Weighting`] at work.
+/// Applies a [`Weighting`], and tracks the losses that a dynamic one needs.
 pub(super) struct LossWeighter {
     weighting: Weighting,
     /// Each task's loss in this epoch so far, in the last, and in the one before. It is a var so

@@ -105,7 +105,7 @@ impl Features<'_> {
         }
     }
 
-    /// The one feature of a token that training hides.
+    /// The one feature of a token that training masks.
     #[cfg(feature = "train")]
     pub fn mask(self) -> u32 {
         hash::slot(FeatureKind::Shape.of(u64::MAX), self.sizes.word_rows) as u32

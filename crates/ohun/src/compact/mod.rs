@@ -18,9 +18,9 @@ use crate::lexicon::Lexicon;
 use crate::lm::{Lattice, NgramLm};
 pub(crate) use features::Features;
 use letter_inputs::ContextRows;
-pub(crate) use network::{Encoder, WORDS};
+pub(crate) use network::{BiLstmEncoder, WORDS};
 use network::{RestorerNetwork, ScoredPairs};
-use predict::{Predictions, WordPrediction};
+use predict::{BatchPredictions, WordPrediction};
 pub use sizes::Sizes;
 
 /// A spelling with less probability than this is not worth the language model's time.
@@ -88,7 +88,7 @@ impl Compact {
         &self,
         passage: &Passage,
         words: &[WordPrediction],
-        predictions: &Predictions,
+        predictions: &BatchPredictions,
     ) -> Candidates {
         let mut candidates = Candidates::new(passage);
         let mut words = words.iter();
@@ -158,7 +158,7 @@ impl Engine for Compact {
     }
 
     fn weigh(&self, passages: &[Passage]) -> Vec<Candidates> {
-        let predictions = Predictions::new(self, passages);
+        let predictions = BatchPredictions::new(self, passages);
         let mut words = &predictions.words[..];
         let mut lattice = Lattice::default();
         let weigh = |passage: &Passage| {

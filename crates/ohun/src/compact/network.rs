@@ -8,7 +8,7 @@ use ohun_neural::{
 use super::letter_inputs::LetterInputs;
 use super::sizes::Sizes;
 
-/// Options that queries choose among. Each is a bag of rows of one table.
+/// Candidates to score against queries. Each is a bag of rows of one embedding table.
 #[derive(Default)]
 pub(super) struct ScoredPairs {
     pub bags: Jagged<u32>,
@@ -19,14 +19,14 @@ pub(super) struct ScoredPairs {
 /// The name of the table of word features, which taggers share.
 pub(crate) const WORDS: &str = "words";
 
-/// The layers that put tokens in their context.
-pub(crate) struct Encoder {
-    /// Each LSTM, and the layer that narrows its output to the width of an embedding.
+/// The contextual encoder: residual BiLSTM layers.
+pub(crate) struct BiLstmEncoder {
+    /// Each LSTM, and the layer that projects its output to the width of an embedding.
     layers: Vec<(BiLstm, Linear)>,
     dropout: f32,
 }
 
-impl Encoder {
+impl BiLstmEncoder {
     /// Declares the layers, with names that start with `prefix`.
     pub fn new(spec: &mut NetworkSpec, prefix: &str, sizes: Sizes, dropout: f32) -> Self {
         let Sizes { embedding, hidden, layers, .. } = sizes;
@@ -64,11 +64,11 @@ impl Encoder {
 pub(super) struct RestorerNetwork {
     pub spec: NetworkSpec,
     words: Embedding,
-    encoder: Encoder,
+    encoder: BiLstmEncoder,
     word_query: Linear,
     letter_query: Linear,
     /// The layers that read a word's letters, and the one that turns their output into queries.
-    speller: Option<(Encoder, Linear)>,
+    speller: Option<(BiLstmEncoder, Linear)>,
     spellings: Embedding,
     letters: Embedding,
     /// A row for each form of the orthography and, with a speller, one for each place among a
@@ -92,12 +92,12 @@ impl RestorerNetwork {
             letters: table("letters", sizes.letter_rows, query, EmbeddingBits::Four),
             forms: table("forms", forms, query, EmbeddingBits::Eight),
             languages: table("languages", 2, query, EmbeddingBits::Eight),
-            encoder: Encoder::new(&mut spec, "", sizes, dropout),
+            encoder: BiLstmEncoder::new(&mut spec, "", sizes, dropout),
             word_query: spec.linear("word_query", embedding, query),
             letter_query: spec.linear("letter_query", embedding, query),
             speller: (speller > 0).then(|| {
                 let sizes = Sizes { embedding: query, hidden: speller, layers: 2, ..sizes };
-                let encoder = Encoder::new(&mut spec, "speller.", sizes, dropout / 2.0);
+                let encoder = BiLstmEncoder::new(&mut spec, "speller.", sizes, dropout / 2.0);
                 (encoder, spec.linear("speller.query", query, query))
             }),
             dropout,
@@ -105,7 +105,7 @@ impl RestorerNetwork {
         }
     }
 
-    /// Keeps the table of word features as it is stored.
+    /// Freezes the embeddings of word features.
     #[cfg(feature = "train")]
     pub fn freeze_words(&mut self) {
         self.spec.freeze(self.words);

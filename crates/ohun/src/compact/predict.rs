@@ -13,20 +13,20 @@ use crate::engine::Passage;
 /// A word that is foreign with this probability is not worth spelling out.
 const SURELY_FOREIGN: f32 = 0.95;
 
-/// What the network says about a word that may gain marks.
+/// The network's prediction for a word that may gain marks.
 pub(super) struct WordPrediction {
     /// The probability that it belongs to another language.
     pub foreign: f32,
     /// How often its attested spellings were seen.
     pub count: f32,
-    /// Where those spellings are in [`Predictions::attested`].
+    /// Where those spellings are in [`BatchPredictions::attested`].
     pub attested: Range<usize>,
-    /// Its rows of [`Predictions::letter_contexts`], if it is rare enough to be spelt out.
+    /// Its rows of [`BatchPredictions::letter_contexts`], if it is rare enough to be spelt out.
     pub letter_context: Option<ContextRows>,
 }
 
-/// What the network says about a batch.
-pub(super) struct Predictions {
+/// The network's predictions for a batch.
+pub(super) struct BatchPredictions {
     pub words: Vec<WordPrediction>,
     /// Lexicon entries with their probabilities.
     pub attested: Vec<(usize, f32)>,
@@ -85,7 +85,7 @@ impl RestorerInputs {
     }
 }
 
-impl Predictions {
+impl BatchPredictions {
     pub fn new(engine: &Compact, passages: &[Passage]) -> Self {
         let Compact { network, weights, lexicon, config, .. } = engine;
         let inputs = RestorerInputs::new(engine, passages);

@@ -20,7 +20,7 @@ const MAX_CHARS: usize = 64;
 #[cfg(feature = "train")]
 pub(super) const IDENTITY_FEATURES: usize = 2;
 
-/// What a token tells its neighbours.
+/// The features of a token that its neighbours use.
 #[derive(Clone, Copy, Default)]
 struct ContextFeatures {
     word: u64,
@@ -30,7 +30,8 @@ struct ContextFeatures {
     name: u64,
 }
 
-/// Reads sentences into [`TaggerInputs`]. Work that depends only on the token is done once for each type.
+/// Reads sentences into [`TaggerInputs`]. Work that depends only on the token is done once for each
+/// type.
 pub(super) struct FeatureExtractor<'a> {
     pub orthography: &'a Orthography,
     pub config: &'a CompactTaggerConfig,

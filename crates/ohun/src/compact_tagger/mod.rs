@@ -18,7 +18,7 @@ use features::FeatureExtractor;
 use hints::Hints;
 use network::TaggerNetwork;
 
-/// The score of a step that IOB2 forbids.
+/// The score of a transition that IOB2 forbids.
 const FORBIDDEN: f32 = -60.0;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -53,7 +53,7 @@ pub(crate) struct CompactTagger {
     network: TaggerNetwork,
     weights: Int8,
     hints: Option<Hints>,
-    /// For each label of a span, the label that would carry that span on.
+    /// For each label of a span, the label that would continue that span.
     continuations: Vec<Option<usize>>,
 }
 

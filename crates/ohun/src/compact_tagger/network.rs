@@ -6,7 +6,7 @@ use ohun_neural::{
 use ohun_text::Task;
 
 use super::CompactTaggerConfig;
-use crate::compact::{Encoder, WORDS};
+use crate::compact::{BiLstmEncoder, WORDS};
 
 /// The rows that the linear model's features are hashed into.
 pub(super) const LINEAR_ROWS: usize = 1 << 19;
@@ -36,7 +36,7 @@ pub(super) struct TaggerNetwork {
     pub spec: NetworkSpec,
     shared: Option<Embedding>,
     own: Embedding,
-    encoder: Encoder,
+    encoder: BiLstmEncoder,
     output: Linear,
     linear: Embedding,
     transitions: [Embedding; 2],
@@ -47,8 +47,9 @@ impl TaggerNetwork {
     pub fn new(task: Task, config: &CompactTaggerConfig, dropout: f32) -> Self {
         let CompactTaggerConfig { sizes, is_pretrained, own_rows, own_kept, linear_kept, .. } =
             *config;
-        let (labels, width, mut spec) =
-            (config.labels.len(), config.width(), NetworkSpec::default());
+        let labels = config.labels.len();
+        let width = config.width();
+        let mut spec = NetworkSpec::default();
         let mut table = |name: &str, rows, width, bits, kind| {
             spec.embedding(&format!("{task}.{name}"), rows, width, bits, kind)
         };
@@ -75,7 +76,7 @@ impl TaggerNetwork {
                     EmbeddingKind::Frozen,
                 )
             }),
-            encoder: Encoder::new(&mut spec, &format!("{task}."), sizes, dropout),
+            encoder: BiLstmEncoder::new(&mut spec, &format!("{task}."), sizes, dropout),
             output: spec.linear(&format!("{task}.output"), sizes.embedding, width),
             labels,
             spec,

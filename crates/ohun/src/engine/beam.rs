@@ -1,4 +1,4 @@
-//! Spells a word letter by letter.
+//! Beam search over the letters of a word.
 
 use ohun_text::{Form, Orthography};
 

@@ -10,7 +10,7 @@ use super::{COUNT_BITS, Lexicon};
 use crate::engine::{Passage, bare_key};
 use crate::hash;
 
-/// A spelling with a smaller share of its word's occurrences is a slip.
+/// A spelling with a smaller share of its word's occurrences is taken for a typo.
 const MIN_SHARE: f32 = 0.002;
 /// Against a stored spelling, each use in a house's own text counts this many times.
 const HOUSE_WEIGHT: f32 = 3.0;

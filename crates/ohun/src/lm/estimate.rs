@@ -9,7 +9,7 @@ use super::{END, Header, MAX_ORDER, PerfectHashMap, ROOT, START, STEP, context_i
 /// Contexts share an interpolation weight if their counts have the same power of two, up to this.
 const BUCKETS: usize = 12;
 
-/// How probability is saved for the n-grams that were not seen.
+/// How probability mass is reserved for unseen n-grams.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Smoothing {
@@ -78,7 +78,7 @@ impl NgramCounts {
         let uniform = self.uniform();
         let mut weights = [[0.5; BUCKETS]; MAX_ORDER];
         for _ in 0..20 {
-            // One imagined event for and one against keep a weight that has no data at a half.
+            // One pseudo-count for and one against keep a weight that has no data at a half.
             let mut stops = [[1.0; BUCKETS]; MAX_ORDER];
             let mut visits = [[2.0; BUCKETS]; MAX_ORDER];
             for event in &events {
@@ -112,7 +112,8 @@ impl NgramCounts {
         self.store(share, 1, archive);
     }
 
-    /// Stores the Kneser-Ney model, without the longest n-grams that were seen under `min_count` times.
+    /// Stores the Kneser-Ney model, without the longest n-grams that were seen under `min_count`
+    /// times.
     pub fn store_kneser_ney(&self, min_count: u32, archive: &mut Archive) {
         // An n-gram has no predecessor if it is of the highest order or starts a passage.
         let count =
@@ -126,7 +127,8 @@ impl NgramCounts {
             }
         }
         let share = |gram: &TrieNode| {
-            // The discounts of Chen and Goodman (1998), from how many n-grams have each small count.
+            // The discounts of Chen and Goodman (1998), from how many n-grams have each small
+            // count.
             let n: [f64; 5] = tallies[gram.length];
             let k = count(gram).clamp(1, 3) as usize;
             let discount = k as f64 - (k + 1) as f64 * n[1] / (n[1] + 2.0 * n[2]) * n[k + 1] / n[k];
@@ -136,7 +138,7 @@ impl NgramCounts {
     }
 
     /// Stores a model in which each n-gram has its `share` of its context's probability, and the
-    /// context's suffix deals out the rest.
+    /// rest backs off to the context's suffix.
     fn store(&self, share: impl Fn(&TrieNode) -> f64, min_count: u32, archive: &mut Archive) {
         let is_kept = |gram: &TrieNode| {
             gram.length < self.order || gram.seen >= min_count || gram.length == 1

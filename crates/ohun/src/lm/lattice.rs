@@ -6,16 +6,16 @@ use crate::engine::{Candidate, Candidates};
 /// A path that is this much less likely than the best one so far is not followed further.
 const BEAM: f64 = 0.002;
 
-/// Room for the forward-backward algorithm, reused from passage to passage.
+/// Buffers for the forward-backward algorithm, reused from passage to passage.
 #[derive(Default)]
 pub(crate) struct Lattice {
-    nodes: Vec<Node>,
+    nodes: Vec<LatticeNode>,
     edges: Vec<Edge>,
     /// For each token, where its arcs start and what their weights were scaled by.
     tokens: Vec<(usize, f64)>,
 }
 
-struct Node {
+struct LatticeNode {
     state: LmState,
     forward: f64,
     backward: f64,
@@ -51,13 +51,13 @@ impl Lattice {
         nodes.clear();
         edges.clear();
         tokens.clear();
-        nodes.push(Node { state: model.start(), forward: 1.0, backward: 0.0 });
+        nodes.push(LatticeNode { state: model.start(), forward: 1.0, backward: 0.0 });
 
         let mut live = 0..1;
         for token in 0..candidates.len() {
             let first_edge = edges.len();
             for from in live.clone() {
-                let Node { state, forward, .. } = nodes[from];
+                let LatticeNode { state, forward, .. } = nodes[from];
                 if forward < BEAM {
                     continue;
                 }
@@ -70,7 +70,7 @@ impl Lattice {
                         .position(|n| n.state.context_id() == state.context_id());
                     let to = known.map_or(nodes.len(), |known| live.end + known);
                     if known.is_none() {
-                        nodes.push(Node { state, forward: 0.0, backward: 0.0 });
+                        nodes.push(LatticeNode { state, forward: 0.0, backward: 0.0 });
                     }
                     nodes[to].forward += forward * weight;
                     edges.push(Edge { from: from as u32, to: to as u32, candidate, weight });

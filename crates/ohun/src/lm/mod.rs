@@ -19,7 +19,7 @@ pub(crate) const MAX_ORDER: usize = 8;
 /// The symbols at the two ends of a passage.
 const START: u64 = 2;
 const END: u64 = 3;
-/// The name of the empty context.
+/// The id of the empty context.
 const ROOT: u32 = 0;
 /// A stored byte `n` stands for the probability `exp(-n × STEP)`.
 const STEP: f32 = 0.08;
@@ -40,13 +40,13 @@ struct Header {
     unseen: u8,
 }
 
-/// What the model remembers of the symbols so far: the last one, the last two, and so on for as
+/// The model's state, which is its contexts: the last one, the last two, and so on for as
 /// long as they can be extended.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct LmState {
-    /// The name of each context.
+    /// The id of each context.
     contexts: [u32; MAX_ORDER - 1],
-    /// The share that each leaves to shorter ones.
+    /// The quantised back-off weight of each.
     backoffs: [u8; MAX_ORDER - 1],
     length: u8,
 }
@@ -115,14 +115,14 @@ fn key(context: u32, symbol: u64) -> u64 {
     hash::mix(context.into(), symbol)
 }
 
-/// The name of an n-gram as a context.
+/// The id of an n-gram as a context.
 #[inline(always)]
 fn context_id(key: u64) -> u32 {
     (key >> 16) as u32
 }
 
 impl LmState {
-    /// Two states with the same name give the same probabilities from here on.
+    /// Two states with the same id give the same probabilities from here on.
     #[inline]
     fn context_id(&self) -> u32 {
         self.contexts[..usize::from(self.length)].last().map_or(ROOT, |&longest| longest)

@@ -29,7 +29,8 @@ static BUILTIN: &[(&str, &[u8])] = &[
     ("ara", ohun_model_ara::MODEL),
 ];
 
-/// A stored model, from which a [`Restorer`](crate::Restorer) or a [`Tagger`](crate::Tagger) is made.
+/// A stored model, from which a [`Restorer`](crate::Restorer) or a [`Tagger`](crate::Tagger) is
+/// made.
 #[derive(Clone, Debug)]
 pub struct Model {
     /// What messages call the model.

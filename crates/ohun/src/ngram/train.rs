@@ -17,7 +17,7 @@ use crate::train::Corpus;
 pub struct NgramSettings {
     /// The length of the longest n-gram, from 1 to 8. The default is 3 words or 7 letters.
     pub order: Option<usize>,
-    /// How probability is saved for the n-grams that were not seen.
+    /// How probability mass is reserved for unseen n-grams.
     pub smoothing: Smoothing,
     /// What an n-gram is a run of.
     pub unit: Unit,

@@ -1,7 +1,8 @@
-//! Cuts raw text into tokens and sentences as some training data does.
+//! Segments raw text into tokens and sentences as some training data does.
 //!
-//! The text layer cuts at every punctuation mark. Corpora differ in what they join up again: one
-//! has `n'Enugu` as a token, another `n'` and `Enugu`. Each tagger learns its own corpus's habits.
+//! The text layer splits at every punctuation mark. Corpora differ in what they join up again: one
+//! has `n'Enugu` as a token, another `n'` and `Enugu`. Each tagger learns its own corpus's
+//! conventions.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,7 +18,7 @@ const CLOSERS: [char; 4] = ['"', '\'', ')', ']'];
 /// The sentences of a window. Each is a list of tokens, and each token a run of the window's own.
 pub(super) type Segmentation = Vec<Vec<Range<usize>>>;
 
-/// What a corpus does with a punctuation mark.
+/// How a corpus attaches a punctuation mark to its neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Attachment {
@@ -30,7 +31,8 @@ enum Attachment {
     JoinsBoth,
 }
 
-/// How to cut text into tokens and sentences. The default makes a token of each punctuation mark.
+/// A tokenizer and sentence splitter whose rules are learnt from a corpus. The default makes a
+/// token of each punctuation mark.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Segmenter {
     /// By a mark and the kinds of its two neighbours, such as `0,0`.
@@ -103,7 +105,7 @@ impl Segmenter {
         between.or_else(after).or_else(at_edge).copied().unwrap_or(Attachment::Apart)
     }
 
-    /// Learns the habits of a corpus.
+    /// Learns the conventions of a corpus.
     #[cfg(feature = "train")]
     pub fn learn<'a>(sentences: impl Iterator<Item = &'a [String]>) -> Self {
         let mut between = Votes::default();
@@ -151,7 +153,8 @@ impl Segmenter {
         Self {
             between: between.majority(0.5),
             after: after.majority(0.5),
-            // At a word's edge an apostrophe may be a quote, so it joins only if it nearly always does.
+            // At a word's edge an apostrophe may be a quote, so it joins only if it nearly always
+            // does.
             opening: opening.majority(0.9),
             closing: closing.majority(0.9),
         }
@@ -170,7 +173,8 @@ impl<Key: Ord> Votes<Key> {
         }
     }
 
-    /// The habits that were seen at least twice and in more than `share` of cases, but the default.
+    /// The attachments that were seen at least twice and in more than `share` of cases, but the
+    /// default.
     fn majority(self, share: f64) -> BTreeMap<Key, Attachment> {
         let majority = |(key, counts): (Key, BTreeMap<Attachment, usize>)| {
             let total: usize = counts.values().sum();

@@ -39,7 +39,7 @@ pub struct Source {
     pub name: String,
     /// What it is used for.
     pub role: Role,
-    /// How much each of its lines counts: 2 is twice as much as usual.
+    /// How much each of its lines counts: 2 is twice as much as the default.
     pub weight: f32,
     /// Who made it.
     pub makers: Option<String>,

@@ -35,7 +35,7 @@ pub use crate::ngram::Unit;
 pub use crate::ngram::train::{NgramSettings, train_ngram};
 use crate::tag::Tagger;
 
-/// Runs the training loop, which a [`Stop`](crate::Stop) can end after any step.
+/// Runs the training loop, and checks for cancellation by a [`Stop`](crate::Stop) after each step.
 pub fn fit(
     task: &impl Objective,
     weights: Weights,

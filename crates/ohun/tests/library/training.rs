@@ -1,4 +1,5 @@
-//! Both engines learn toy corpora. The sentences are model-written, and no speaker has checked them.
+//! Both engines learn toy corpora. The sentences are model-written, and no speaker has checked
+//! them.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;

@@ -16,7 +16,7 @@ use super::matmul::{affine, matmul, matrix};
 use super::reference;
 use crate::kernels::{add_scaled, dot, vectorized};
 
-/// For each query, a mean of its sequence's values, weighted by how well their keys match it.
+/// Scaled dot-product attention within each sequence.
 ///
 /// `query_rows` places the queries and `key_rows` the keys and values, so a sequence can leave out
 /// the queries whose results nobody reads.
@@ -44,7 +44,7 @@ pub fn attention(
         query_rows.iter().zip(key_rows.iter()).filter(|(rows, _)| !rows.is_empty())
     {
         for head in 0..config.heads {
-            parts.push(Head {
+            parts.push(HeadSlice {
                 query_rows: query_rows.clone(),
                 key_rows: key_rows.clone(),
                 columns: [head, head / sharing, head / sharing].map(columns),
@@ -58,13 +58,13 @@ pub fn attention(
 }
 
 struct Attention {
-    heads: Vec<Head>,
+    heads: Vec<HeadSlice>,
     config: AttentionConfig,
     mask: DropoutMask,
 }
 
 /// One head of one sequence.
-struct Head {
+struct HeadSlice {
     query_rows: Range<usize>,
     key_rows: Range<usize>,
     /// Its columns of the queries, of the keys and of the values.
@@ -73,7 +73,7 @@ struct Head {
     first: usize,
 }
 
-impl Head {
+impl HeadSlice {
     /// Its rows of the queries, of the keys and of the values.
     fn rows(&self) -> [Range<usize>; 3] {
         [&self.query_rows, &self.key_rows, &self.key_rows].map(Range::clone)
@@ -107,7 +107,7 @@ impl Attention {
         whole
     }
 
-    fn masked(&self, head: &Head, mut weights: Vec<f32>) -> Vec<f32> {
+    fn masked(&self, head: &HeadSlice, mut weights: Vec<f32>) -> Vec<f32> {
         vectorized(
             #[inline(always)]
             || self.mask.apply(head.first, &mut weights),
@@ -122,7 +122,7 @@ impl Fused<3> for Attention {
     type Saved = Vec<Vec<f32>>;
 
     fn forward(&self, inputs: [View<'_>; 3]) -> Forward<Self::Saved> {
-        let attend = |head: &Head| {
+        let attend = |head: &HeadSlice| {
             let [queries, keys, values] = head.parts(inputs);
             let length = head.key_rows.len();
             let mut weights = affine(self.config.scale, queries, Unpacked(keys.transposed()), None);
@@ -144,7 +144,7 @@ impl Fused<3> for Attention {
         saved: &Self::Saved,
         gradient: &[f32],
     ) -> [Vec<f32>; 3] {
-        let attend = |(head, weights): (&Head, &Vec<f32>)| {
+        let attend = |(head, weights): (&HeadSlice, &Vec<f32>)| {
             let [queries, keys, values] = head.parts(inputs);
             let length = head.key_rows.len();
             let gradient = head.part(matrix(gradient, inputs[0].width), 0);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// Where each sequence of a batch is, in a matrix that holds one after another.
+/// The row ranges of the sequences in a packed batch, which has no padding.
 #[derive(Clone, Debug)]
 pub struct Sequences(pub(super) Vec<Range<usize>>);
 
@@ -23,8 +23,8 @@ impl Sequences {
     }
 }
 
-/// How queries are matched with keys. If keys are narrower than queries, neighbouring heads share
-/// them.
+/// The settings of multi-head attention. If keys are narrower than queries, neighbouring heads
+/// share them (grouped-query attention).
 #[derive(Clone, Copy, Debug)]
 pub struct AttentionConfig {
     /// The heads of the queries.
@@ -36,14 +36,14 @@ pub struct AttentionConfig {
 }
 
 impl AttentionConfig {
-    /// The usual pattern of an encoder, for `heads` that are each `width` wide.
+    /// Bidirectional scaled dot-product attention, for `heads` that are each `width` wide.
     pub fn new(heads: usize, width: usize) -> Self {
         Self { heads, scale: (width as f32).sqrt().recip(), is_causal: false }
     }
 }
 
-/// What each head adds to a score for the distance from the query to the key. A head's numbers run
-/// from the furthest back to the furthest ahead, and those two also serve for any beyond.
+/// Each head's relative position bias, by the distance from the query to the key. A head's values
+/// run from the furthest back to the furthest ahead, and longer distances are clamped to those.
 #[derive(Clone, Debug)]
 pub struct RelativeBias(pub Vec<Vec<f32>>);
 

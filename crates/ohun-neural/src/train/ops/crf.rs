@@ -19,7 +19,7 @@ struct CrfLoss {
 
 impl Fused<2> for CrfLoss {
     const NAME: &'static str = "crf";
-    /// The slope of the loss along each score.
+    /// The gradient of the loss with respect to each score.
     type Saved = [Vec<f32>; 2];
 
     fn forward(&self, [emissions, transitions]: [View<'_>; 2]) -> Forward<Self::Saved> {
@@ -44,7 +44,7 @@ impl Fused<2> for CrfLoss {
             for (at, &right) in path.iter().enumerate() {
                 for label in 0..labels {
                     let probability = marginals.path_probability(at, &[label]) as f32;
-                    // A label this unlikely teaches nothing.
+                    // A label this unlikely has a negligible gradient.
                     if probability < 1e-6 {
                         continue;
                     }

@@ -1,4 +1,4 @@
-//! Scoring and loss for choices, each among its own number of options.
+//! Dot-product logits, and cross-entropy over groups of logits that differ in size.
 
 use std::ops::Range;
 
@@ -8,12 +8,12 @@ use super::fused::{Forward, Fused, Node, View, can_fuse, on_host};
 use super::reference;
 use crate::kernels::{add_scaled, dot_pairs, row, row_mut, softmax};
 
-/// A choice among neighbouring entries of a list of scores.
+/// One classification target within a flat list of logits.
 #[derive(Clone, Debug)]
 pub struct Target {
-    /// The entries to choose among.
+    /// The logits that the softmax is over.
     pub logits: Range<usize>,
-    /// The right one, counted from the first option.
+    /// The correct class, counted from the first of them.
     pub class: usize,
 }
 
@@ -25,13 +25,13 @@ pub fn dot(a: &Tensor, b: &Tensor, pairs: &[[u32; 2]]) -> Result<Tensor> {
     a.contiguous()?.apply_op2(&b.contiguous()?, Node::new(Dot(pairs.to_vec())))
 }
 
-/// The sum of each choice's cross-entropy, as a 1 × 1 matrix on the CPU. Scores are counted row
-/// after row.
+/// The summed cross-entropy of `targets`, as a 1 × 1 matrix on the CPU. Logits are indexed in
+/// row-major order.
 pub fn cross_entropy(scores: &Tensor, targets: Vec<Target>) -> Result<Tensor> {
     on_host(scores)?.apply_op1(Node::new(CrossEntropy(targets)))
 }
 
-/// Like [`cross_entropy`], where each row is one choice.
+/// Like [`cross_entropy`], with one target for each row.
 pub fn row_cross_entropy(scores: &Tensor, answers: &[u32]) -> Result<Tensor> {
     let width = scores.dim(1)?;
     if let Some(answer) = answers.iter().find(|&&answer| answer as usize >= width) {
@@ -72,7 +72,7 @@ struct CrossEntropy(Vec<Target>);
 
 impl Fused<1> for CrossEntropy {
     const NAME: &'static str = "cross-entropy";
-    /// The slope of the loss along each score.
+    /// The gradient of the loss with respect to each score.
     type Saved = Vec<f32>;
 
     fn forward(&self, [scores]: [View<'_>; 1]) -> Forward<Vec<f32>> {
@@ -84,7 +84,7 @@ impl Fused<1> for CrossEntropy {
             softmax(grads);
             loss -= (grads[*class] + f32::MIN_POSITIVE).ln();
             grads[*class] -= 1.0;
-            // Slopes this small teach nothing, and their products would be slow subnormals.
+            // Gradients this small are negligible, and their products would be slow subnormals.
             grads.iter_mut().filter(|grad| grad.abs() < 1e-7).for_each(|grad| *grad = 0.0);
         }
         Forward { values: vec![loss], width: 1, saved: grads }

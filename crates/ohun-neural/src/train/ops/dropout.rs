@@ -1,4 +1,4 @@
-//! Dropout, alone and on the way into a sum.
+//! Dropout, alone and fused with a residual connection.
 
 use candle_core::{Result, Tensor};
 
@@ -8,7 +8,7 @@ use super::reference;
 use super::rows::map_rows;
 use crate::kernels::add_scaled;
 
-/// Zeroes some of the numbers and scales up the rest.
+/// Inverted dropout.
 pub fn dropout(x: &Tensor, mask: DropoutMask) -> Result<Tensor> {
     if mask.rate == 0.0 || !can_fuse(x) {
         return reference::dropout(x, mask);

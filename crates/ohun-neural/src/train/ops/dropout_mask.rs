@@ -2,9 +2,9 @@
 
 use super::rows::map_rows;
 
-/// Which numbers dropout zeroes. The default zeroes none.
+/// Which elements dropout zeroes. The default zeroes none.
 ///
-/// It is a hash of a seed and the position, so it is neither stored nor drawn in turn.
+/// It is a hash of a seed and the position, so it takes no memory and can be computed in any order.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct DropoutMask {
     pub(super) rate: f32,
@@ -12,12 +12,12 @@ pub struct DropoutMask {
 }
 
 impl DropoutMask {
-    /// A mask that zeroes a share `rate` of the numbers.
+    /// A mask that zeroes each element with the probability `rate`.
     pub fn new(rate: f32, seed: u32) -> Self {
         Self { rate, seed }
     }
 
-    /// Masks the numbers that start at position `first`, and scales up those that stay.
+    /// Masks the elements that start at position `first`, and scales up those that stay.
     #[inline(always)]
     pub(super) fn apply(self, first: usize, values: &mut [f32]) {
         if self.rate == 0.0 {

@@ -107,7 +107,7 @@ impl<Op, Saved> Node<Op, Saved> {
     }
 }
 
-/// Whether fused operations can take `x`. If not, candle's own do the work.
+/// Whether fused operations can take `x`. If not, the reference ops are used.
 pub(super) fn can_fuse(x: &Tensor) -> bool {
     x.device().is_cpu() && x.dtype() == DType::F32
 }

@@ -29,10 +29,10 @@ impl Gate {
         (inner * 0.5)?.tanh()?.affine(0.5, 0.5)? * gates * x
     }
 
-    /// Puts in the place of each number the share of it that passes.
+    /// Replaces each x with σ(ax + bx³).
     #[inline(always)]
     fn sigmoid_in_place(self, row: &mut [f32]) {
-        // Beyond this nothing passes, and the products would be slow subnormals.
+        // Below this the sigmoid is negligible, and the products would be slow subnormals.
         row.iter_mut().for_each(|x| *x = (*x * (self.linear + self.cubic * *x * *x)).max(-30.0));
         Sigmoid {}.map_mut(row);
     }

@@ -9,10 +9,10 @@ use rten_vecmath::{Erf, Exp};
 use super::fused::{Forward, Fused, Node, View, can_fuse};
 use super::rows::map_rows;
 
-/// The numbers whose terms are on the stack at once.
+/// The elements whose terms are on the stack at once.
 const BLOCK: usize = 256;
 
-/// Each number times the probability that a standard normal variable is below it.
+/// Exact GELU: x Φ(x), where Φ is the standard normal distribution function.
 pub fn gelu(x: &Tensor) -> Result<Tensor> {
     if can_fuse(x) { x.contiguous()?.apply_op1(Node::new(Gelu)) } else { x.gelu_erf() }
 }

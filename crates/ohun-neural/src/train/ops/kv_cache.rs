@@ -1,4 +1,4 @@
-//! The KV cache, and attention to it.
+//! The KV cache, and cached attention.
 
 use candle_core::{Result, Tensor};
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ use crate::train::tensor_data::read;
 /// The sums that are in registers at once.
 const BLOCK: usize = 64;
 
-/// The keys and the values that one layer has made for one sequence.
+/// One layer's cached keys and values for one sequence.
 #[derive(Clone, Default)]
 pub struct KvCache {
     length: usize,
@@ -55,8 +55,9 @@ impl KvCache {
         read(values, |values| self.values.extend(values.iter().chain(&[0.0; BLOCK])))
     }
 
-    /// Puts in the place of one head's query the mean of the first `seen` values. `column` is where
-    /// that head's keys and values start, and `adjust` gives the score of a key from its product.
+    /// Replaces one head's query with its attention output over the first `seen` positions.
+    /// `column` is where that head's keys and values start, and `adjust` gives the score of a key
+    /// from its product.
     #[inline(always)]
     fn attend(
         &self,
@@ -92,8 +93,8 @@ fn weighted_sum(weights: &[f32], rows: &[f32], stride: usize) -> [f32; BLOCK] {
     sums
 }
 
-/// Like [`attention`](super::attention), where each sequence's keys and values are in its memory.
-/// No gradient passes. A query's result does not depend on the others that it is given with.
+/// Like [`attention`](super::attention), where each sequence's keys and values are in its cache. It
+/// has no backward pass. A query's result does not depend on the others that it is given with.
 pub fn cached_attention(
     queries: &Tensor,
     query_rows: &Sequences,
@@ -111,7 +112,7 @@ pub fn cached_attention(
         let sequences = [query_rows, &key_rows];
         return reference::attention(parts, sequences, config, bias, DropoutMask::default());
     }
-    // For each query, its memory and how many of that memory's keys come after its own.
+    // For each query, its cache and how many of that cache's keys come after its own.
     let rows = query_rows.iter().zip(caches);
     let rows: Vec<_> =
         rows.flat_map(|(rows, cache)| (0..rows.len()).rev().map(move |n| (cache, n))).collect();

@@ -10,7 +10,7 @@ use super::packed::PackedLinear;
 use crate::kernels::{add_scaled, vectorized};
 
 impl PackedLinear {
-    /// The layer's output, plus `scale` times what `down` and then `up` make of the masked `x`.
+    /// The layer's output plus the LoRA update, `scale × up(down(dropout(x)))`.
     /// Both have a row for each of their outputs.
     pub fn apply_lora(
         &self,

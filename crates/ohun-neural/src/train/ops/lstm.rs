@@ -11,7 +11,7 @@ use super::reference;
 use crate::kernels::{add_scaled, lstm_cell, row, row_mut, split_gates, vectorized};
 use crate::packed_sequence::PackedSequence;
 
-/// The outputs of an LSTM in one direction, given its inputs' share of the gates.
+/// The outputs of an LSTM in one direction, given the input projection of its gates.
 pub fn lstm(
     gates: &Tensor,
     recurrent: &Tensor,
@@ -120,8 +120,9 @@ impl Fused<2> for Lstm {
     }
 }
 
-/// Replaces the activated gates with the gradients of their sums, and moves `grad_cell` a step back.
-/// The gates are separate arguments so that the compiler knows that they do not overlap.
+/// Replaces the activated gates with the gradients of their pre-activations, and moves `grad_cell`
+/// a step back. The gates are separate arguments so that the compiler knows that they do not
+/// overlap.
 #[inline(always)]
 fn cell_backward(
     forget: &mut [f32],

@@ -1,7 +1,7 @@
 //! Operations on candle matrices. On the CPU each is fused, and has its own backward pass.
-//! Elsewhere it is made of candle's small operations.
+//! Elsewhere its reference op runs, which is composed of candle's primitives.
 //!
-//! candle's own fused ops, such as its layer norm, cut gradients without a word, and on a CPU a
+//! candle's own fused ops, such as its layer norm, cut gradients silently, and on a CPU a
 //! layer built from its small ops is several times slower to train.
 
 mod attention;

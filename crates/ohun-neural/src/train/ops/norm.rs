@@ -7,21 +7,21 @@ use super::reference;
 use super::rows::{column_sums, map_rows, sum_rows};
 use crate::kernels::{dot, mean, moments, reduce};
 
-/// Gives each row a mean of 0 and a variance of 1, and then applies `gain` and `bias`, which have
+/// Layer norm: standardises each row, and then applies `gain` and `bias`, which have
 /// one row each. `epsilon` is added to the variance.
 pub fn layer_norm(x: &Tensor, gain: &Tensor, bias: &Tensor, epsilon: f32) -> Result<Tensor> {
     if !can_fuse(x) {
         return reference::layer_norm(x, gain, bias, epsilon);
     }
-    x.contiguous()?.apply_op3(gain, bias, Node::new(LayerNorm { epsilon }))
+    x.contiguous()?.apply_op3(gain, bias, Node::new(LayerNormOp { epsilon }))
 }
 
-/// A row's moments take less time to find again than to store.
-struct LayerNorm {
+/// Recomputing a row's moments in the backward pass is faster than saving them.
+struct LayerNormOp {
     epsilon: f32,
 }
 
-impl Fused<3> for LayerNorm {
+impl Fused<3> for LayerNormOp {
     const NAME: &'static str = "layer norm";
     type Saved = ();
 
@@ -80,26 +80,27 @@ impl Fused<3> for LayerNorm {
     }
 }
 
-/// Gives each row a mean square of 1, and then applies the one row of `gain`, which is frozen.
+/// RMS norm: scales each row to a mean square of 1, and then applies the one row of `gain`, which
+/// is frozen.
 pub fn rms_norm(x: &Tensor, gain: &Tensor, epsilon: f32) -> Result<Tensor> {
     if !can_fuse(x) {
         return reference::rms_norm(x, &gain.detach(), epsilon);
     }
-    x.contiguous()?.apply_op2(&gain.detach(), Node::new(RmsNorm { epsilon }))
+    x.contiguous()?.apply_op2(&gain.detach(), Node::new(RmsNormOp { epsilon }))
 }
 
-struct RmsNorm {
+struct RmsNormOp {
     epsilon: f32,
 }
 
-impl RmsNorm {
+impl RmsNormOp {
     #[inline(always)]
     fn scale(&self, row: &[f32]) -> f32 {
         (dot(row, row) / row.len() as f32 + self.epsilon).sqrt().recip()
     }
 }
 
-impl Fused<2> for RmsNorm {
+impl Fused<2> for RmsNormOp {
     const NAME: &'static str = "RMS norm";
     type Saved = ();
 

@@ -13,22 +13,22 @@ use crate::int8::{Int8Linear, Quantized};
 use crate::kernels::add_scaled;
 use crate::train::tensor_data::{read, values};
 
-/// How frozen weights are held.
+/// The precision of frozen weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
     /// In 32 bits.
     Float,
     /// In 16 bits, as bf16. The CPU still computes in 32.
     Half,
-    /// In 8 bits, which the activations are then brought to as well.
+    /// In 8 bits, to which activations are then quantised as well.
     Int8,
 }
 
 /// A frozen linear layer on the CPU. A row's result does not depend on the rest of its batch.
 #[derive(Clone)]
-pub struct PackedLinear(Arc<Layer>);
+pub struct PackedLinear(Arc<PackedWeights>);
 
-struct Layer {
+struct PackedWeights {
     forward: Kernel,
     backward: Option<Kernel>,
     outputs: usize,
@@ -41,8 +41,8 @@ enum Kernel {
 }
 
 impl PackedLinear {
-    /// Packs weights that have a row for each output. If the layer `needs_backward`, they are packed
-    /// both ways round, so that gradients can pass through to earlier layers.
+    /// Packs weights that have a row for each output. If the layer `needs_backward`, their
+    /// transpose is packed too, so that gradients can flow to earlier layers.
     pub fn new(
         weights: &Tensor,
         bias: Option<&Tensor>,
@@ -59,7 +59,7 @@ impl PackedLinear {
             let backward =
                 needs_backward.then(|| Kernel::new(weights.transposed(), None, precision));
             let forward = Kernel::new(weights, bias, precision);
-            Self(Arc::new(Layer { forward, backward, outputs }))
+            Self(Arc::new(PackedWeights { forward, backward, outputs }))
         })
     }
 

@@ -1,4 +1,4 @@
-//! The operations as a GPU runs them: made of candle's small ones, which pass gradients on.
+//! The reference ops, which a GPU runs. They are composed of candle's differentiable primitives.
 //!
 //! Weights come in 32 bits and are cast to the precision of the activations. Sums over a row and
 //! an LSTM's cells are kept in 32 bits.
@@ -83,7 +83,7 @@ pub(super) fn row_cross_entropy(scores: &Tensor, answers: &[u32]) -> Result<Tens
     (scores.exp()?.sum_keepdim(1)?.log()? - right)?.sum_keepdim(0)
 }
 
-/// Shifts each row so that its highest score is 0, which a softmax does not notice.
+/// Shifts each row so that its highest score is 0, which leaves its softmax unchanged.
 fn subtract_max(scores: &Tensor) -> Result<Tensor> {
     scores.broadcast_sub(&scores.detach().max_keepdim(D::Minus1)?)
 }
@@ -113,7 +113,7 @@ pub(super) fn attention(
     let scores = padded(queries, query_rows)?.matmul(&padded(keys, key_rows)?.t()?)?;
     let (_, _, asked, answers) = scores.dims4()?;
 
-    // What is added to the scores, which is the same along any axis that makes no difference.
+    // The additive mask and bias, which is broadcast along any axis that it does not vary on.
     let biased = if bias.is_some() { heads } else { 1 };
     let placed = if is_causal || bias.is_some() { asked } else { 1 };
     let mut added = Vec::with_capacity(count * biased * placed * answers);

@@ -6,9 +6,9 @@ use super::fused::{Forward, Fused, Node, View, can_fuse};
 use super::reference;
 use super::rows::map_rows;
 
-/// Turns each of the `heads` of each row by that row's angles, given as their cosines and sines.
+/// Rotates each of the `heads` of each row by that row's angles, given as their cosines and sines.
 ///
-/// With n angles, number i of a head is paired with number n + i. Any beyond 2n stay as they are.
+/// With n angles, element i of a head is paired with element n + i. Any beyond 2n stay as they are.
 pub fn apply_rotary(x: &Tensor, [cosines, sines]: &[Tensor; 2], heads: usize) -> Result<Tensor> {
     if !can_fuse(x) {
         return reference::apply_rotary(x, [cosines, sines], heads);

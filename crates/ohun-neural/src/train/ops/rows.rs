@@ -42,7 +42,7 @@ pub(super) fn map_rows(
     values
 }
 
-/// One row, to which `add` has added the share of each of `rows`.
+/// One row, to which `add` has added the contribution of each of `rows`.
 pub(super) fn sum_rows(
     rows: usize,
     width: usize,

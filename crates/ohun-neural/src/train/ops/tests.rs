@@ -1,4 +1,4 @@
-//! Each fused operation against the one that a GPU runs, whose gradients candle derives.
+//! Each fused op against its reference op, whose gradients candle derives.
 
 use candle_core::{DType, Device, Result, Tensor, Var};
 use fastrand::Rng;

@@ -1,4 +1,4 @@
-/// What each row of a layer's weights belongs to.
+/// How a linear layer's weight matrix is laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WeightLayout {
     /// The matrix is `inputs × outputs`.

@@ -20,12 +20,12 @@ pub(super) struct HubCache {
 }
 
 /// What the cache knows of a file.
-pub(super) enum Entry {
+pub(super) enum CacheEntry {
     Present(PathBuf),
     Missing,
 }
 
-impl Entry {
+impl CacheEntry {
     pub fn into_path(self) -> Option<PathBuf> {
         match self {
             Self::Present(path) => Some(path),
@@ -41,13 +41,13 @@ impl HubCache {
         Self { folder: root.join(&name), locks: root.join(".locks").join(name) }
     }
 
-    pub fn find(&self, revision: &str, file: &str) -> Option<Entry> {
+    pub fn find(&self, revision: &str, file: &str) -> Option<CacheEntry> {
         let commit = self.read_ref(revision).unwrap_or(revision.to_owned());
         let path = self.path("snapshots", &commit, file);
         if path.exists() {
-            Some(Entry::Present(path))
+            Some(CacheEntry::Present(path))
         } else if self.path(".no_exist", &commit, file).exists() {
-            Some(Entry::Missing)
+            Some(CacheEntry::Missing)
         } else {
             None
         }

@@ -27,7 +27,7 @@ pub(super) struct HubClient {
     token: Option<String>,
 }
 
-pub(super) enum Lookup {
+pub(super) enum FileLookup {
     Found(FileMetadata),
     /// There is no such file. The hub names the commit if the revision exists.
     Missing {
@@ -117,7 +117,7 @@ impl HubClient {
     }
 
     /// Follows redirects within the hub. The one that leaves it for a CDN holds the metadata.
-    pub fn look_up(&self, revision: &str, file: &str) -> Result<Lookup, HubError> {
+    pub fn look_up(&self, revision: &str, file: &str) -> Result<FileLookup, HubError> {
         let mut url = format!("{}/resolve", self.model_url);
         for segment in [revision].into_iter().chain(file.split('/')) {
             url += &format!("/{}", utf8_percent_encode(segment, ESCAPED));
@@ -160,12 +160,12 @@ impl HubClient {
     }
 }
 
-fn read_lookup(response: &Response<Body>, url: String) -> Result<Lookup, HubError> {
+fn read_lookup(response: &Response<Body>, url: String) -> Result<FileLookup, HubError> {
     // The commit and the ETag become file names, so a server must not be able to put a path there.
     let commit = header(response, "x-repo-commit").filter(|commit| is_name(commit));
     let status = response.status();
     if status == StatusCode::NOT_FOUND {
-        return Ok(Lookup::Missing { commit: commit.map(str::to_owned) });
+        return Ok(FileLookup::Missing { commit: commit.map(str::to_owned) });
     }
     if !status.is_success() && !status.is_redirection() {
         return Err(HubError::Status(status));
@@ -173,7 +173,7 @@ fn read_lookup(response: &Response<Body>, url: String) -> Result<Lookup, HubErro
     let etag = header(response, "x-linked-etag").or(header(response, "etag"));
     let etag = etag.map(|etag| etag.trim_start_matches("W/").trim_matches('"'));
     let size_header = if status.is_success() { "content-length" } else { "x-linked-size" };
-    Ok(Lookup::Found(FileMetadata {
+    Ok(FileLookup::Found(FileMetadata {
         commit: commit.ok_or(HubError::Header("X-Repo-Commit"))?.to_owned(),
         etag: etag.filter(|etag| is_name(etag)).ok_or(HubError::Header("ETag"))?.to_owned(),
         size: header(response, size_header).and_then(|size| size.parse().ok()),

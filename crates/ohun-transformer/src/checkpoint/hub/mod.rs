@@ -12,8 +12,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
-use cache::{Entry, HubCache};
-use client::{FileMetadata, HubClient, HubError, Lookup};
+use cache::{CacheEntry, HubCache};
+use client::{FileLookup, FileMetadata, HubClient, HubError};
 
 /// One of these is in every model that ohun can load.
 const FIRST_FILES: [&str; 3] = ["config.json", "adapter_config.json", "ohun.json"];
@@ -75,7 +75,7 @@ impl Repository {
     fn refresh(&self, file: &str) -> Result<Option<PathBuf>> {
         let cached = self.cache.find(&self.revision, file);
         if self.is_offline {
-            return Ok(cached.and_then(Entry::into_path));
+            return Ok(cached.and_then(CacheEntry::into_path));
         }
         let mut result = self.download(file);
         for wait in BACKOFF {
@@ -93,9 +93,9 @@ impl Repository {
 
     fn download(&self, file: &str) -> std::result::Result<Option<PathBuf>, HubError> {
         let metadata = match self.client.look_up(&self.revision, file)? {
-            Lookup::Found(metadata) => metadata,
-            Lookup::Missing { commit: None } => return Ok(None),
-            Lookup::Missing { commit: Some(commit) } => {
+            FileLookup::Found(metadata) => metadata,
+            FileLookup::Missing { commit: None } => return Ok(None),
+            FileLookup::Missing { commit: Some(commit) } => {
                 self.cache.set_ref(&self.revision, &commit)?;
                 self.cache.mark_missing(&commit, file)?;
                 return Ok(None);

@@ -1,4 +1,4 @@
-//! Cuts words into a checkpoint's sub-words.
+//! Tokenizes words into a checkpoint's sub-words.
 
 mod bpe;
 mod sentencepiece;
@@ -65,7 +65,7 @@ impl Tokenizer {
         Self::new(inner).map(Some).map_err(files.caused("its tokenizer cannot be used"))
     }
 
-    /// Learns a byte-level BPE with at most `entries`.
+    /// Trains a byte-level BPE with at most `entries`.
     pub fn learn(lines: &[String], entries: usize) -> Result<Self> {
         let trained = bpe::learn(lines, entries).and_then(Self::new);
         trained.map_err(|fault| {
@@ -86,7 +86,7 @@ impl Tokenizer {
         let unlisted = spellings.iter().zip(special).filter(|(_, id)| !listed.contains_key(id));
         inner.add_special_tokens(unlisted.map(|(&token, _)| AddedToken::from(token, true)))?;
         if let Some(&PreTokenizerWrapper::ByteLevel(bytes)) = inner.get_pre_tokenizer() {
-            // Each word is cut by itself, and must look as it does after a space.
+            // Each word is tokenized by itself, and must look as it does after a space.
             inner.with_pre_tokenizer(Some(bytes.add_prefix_space(true)));
         }
         // A text that spells `[SEP]` does not end a sequence.
@@ -108,7 +108,7 @@ impl Tokenizer {
         }
     }
 
-    /// `ids` between the tokens that open and close a sequence.
+    /// `ids` between the CLS and SEP tokens.
     pub fn with_special_tokens(&self, ids: impl IntoIterator<Item = u32>) -> Vec<u32> {
         [self.special[CLS]].into_iter().chain(ids).chain([self.special[SEP]]).collect()
     }
@@ -123,7 +123,7 @@ impl Tokenizer {
     }
 
     /// Writes the tokenizer so that Python takes it as it is. Unless the model reads text as it
-    /// was typed, the saved one composes marks, as ohun does before it cuts a word.
+    /// was typed, the saved one composes marks, as ohun does before it tokenizes a word.
     pub fn save(&self, folder: &Path, capacity: usize, as_typed: bool) -> Result<()> {
         let mut inner = self.inner.clone();
         let path = folder.join(FILE);

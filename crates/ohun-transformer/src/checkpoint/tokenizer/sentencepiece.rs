@@ -20,17 +20,17 @@ const CONTROL_PIECES: usize = 3;
 
 /// The fields of SentencePiece's `ModelProto` that matter.
 #[derive(Message)]
-struct Model {
+struct ModelProto {
     #[prost(message, repeated, tag = "1")]
-    pieces: Vec<Piece>,
+    pieces: Vec<SentencePiece>,
     #[prost(message, required, tag = "2")]
-    trainer: Trainer,
+    trainer: TrainerSpec,
     #[prost(message, required, tag = "3")]
-    normalizer: Normalizer,
+    normalizer: NormalizerSpec,
 }
 
 #[derive(Message)]
-struct Piece {
+struct SentencePiece {
     #[prost(string, tag = "1")]
     text: String,
     #[prost(float, tag = "2")]
@@ -38,13 +38,13 @@ struct Piece {
 }
 
 #[derive(Message)]
-struct Trainer {
+struct TrainerSpec {
     #[prost(int32, optional, tag = "3")]
     model_type: Option<i32>,
 }
 
 #[derive(Message)]
-struct Normalizer {
+struct NormalizerSpec {
     #[prost(bytes = "vec", tag = "2")]
     precompiled: Vec<u8>,
 }
@@ -74,7 +74,7 @@ fn unigram(
     unknown: usize,
     arrange: impl FnOnce(Vec<(String, f64)>) -> Vec<(String, f64)>,
 ) -> Result<Tokenizer> {
-    let Model { pieces, trainer, normalizer } = Model::decode(&fs::read(path)?[..])?;
+    let ModelProto { pieces, trainer, normalizer } = ModelProto::decode(&fs::read(path)?[..])?;
     if trainer.model_type.unwrap_or(UNIGRAM) != UNIGRAM || pieces.len() <= CONTROL_PIECES {
         return Err("it is not a unigram model; have `transformers` save a tokenizer.json".into());
     }

@@ -13,20 +13,20 @@ use super::with_id;
 /// What `tokenizer_config.json` says.
 #[derive(Deserialize)]
 #[serde(default)]
-pub(super) struct Settings {
+pub(super) struct WordPieceConfig {
     do_lower_case: bool,
     strip_accents: Option<bool>,
     tokenize_chinese_chars: bool,
 }
 
-impl Default for Settings {
+impl Default for WordPieceConfig {
     fn default() -> Self {
         Self { do_lower_case: true, strip_accents: None, tokenize_chinese_chars: true }
     }
 }
 
-pub(super) fn read(vocabulary: &str, settings: Settings) -> Result<Tokenizer> {
-    let Settings { do_lower_case, strip_accents, tokenize_chinese_chars } = settings;
+pub(super) fn read(vocabulary: &str, settings: WordPieceConfig) -> Result<Tokenizer> {
+    let WordPieceConfig { do_lower_case, strip_accents, tokenize_chinese_chars } = settings;
     let entries = vocabulary.trim_ascii_end().lines().map(|line| line.trim_ascii_end().to_owned());
     let vocabulary: Vocab = entries.zip(0..).collect();
     let mut tokenizer = Tokenizer::new(WordPiece::builder().vocab(vocabulary).build()?);

@@ -16,7 +16,8 @@ use crate::lexicon::Lexicon;
 use crate::train::feature_dropout;
 
 /// The share of words that are masked altogether, and must be picked out from the batch's other
-/// masked words. Every word of the text then teaches something, and not only the ambiguous ones.
+/// masked words. Every word of the text then gives a training signal, and not only the ambiguous
+/// ones.
 const MASKED: f32 = 0.15;
 /// Where a speller is needed, nearly every word is ambiguous.
 const MASKED_WITH_SPELLER: f32 = 0.04;
@@ -28,9 +29,9 @@ const LETTER_DROPOUT: f32 = 0.25;
 /// A word that was seen more often than this is spelt out only now and then.
 const RARE: f32 = 6.0;
 
-/// The inputs and the right answers of one pass.
+/// The inputs and the targets of one pass.
 #[derive(Default)]
-pub(super) struct Batch {
+pub(super) struct RestorerBatch {
     lengths: Vec<usize>,
     tokens: Jagged<u32>,
     /// The tokens that are words, and whether each is foreign.
@@ -50,7 +51,7 @@ pub(super) struct Batch {
     forms: Vec<Target>,
 }
 
-/// Fills a [`Batch`].
+/// Fills a [`RestorerBatch`].
 pub(super) struct Batcher<'a> {
     pub features: Features<'a>,
     /// All the words of the text, and those above the floor, which the model keeps.
@@ -58,7 +59,7 @@ pub(super) struct Batcher<'a> {
     pub lexicon: &'a Lexicon,
     pub lexicon_floor: f32,
     pub trains_language_head: bool,
-    pub batch: Batch,
+    pub batch: RestorerBatch,
 }
 
 impl Batcher<'_> {
@@ -113,7 +114,7 @@ impl Batcher<'_> {
     }
 
     fn add_masked(&mut self, row: u32, gold: &[Form]) {
-        let Batch { tokens, masked, masked_bags, .. } = &mut self.batch;
+        let RestorerBatch { tokens, masked, masked_bags, .. } = &mut self.batch;
         tokens.push([self.features.mask()]);
         let mut rows = Vec::new();
         self.features.spelling(gold.iter().copied(), gold, &mut rows);
@@ -167,7 +168,7 @@ impl Batcher<'_> {
     }
 }
 
-impl Batch {
+impl RestorerBatch {
     /// `weight` times the sum of all the losses, if the batch holds a word.
     pub fn loss(
         self,

@@ -11,7 +11,8 @@ use crate::engine::{Engine, Passage};
 /// The powers that are tried for the network's probabilities and for the trigram's.
 const NETWORK_WEIGHTS: [f32; 3] = [0.45, 0.6, 0.8];
 const TRIGRAM_WEIGHTS: [f32; 4] = [0.15, 0.3, 0.45, 0.6];
-/// Added to the right spelling's probability, so that slips in the dev text do not rule the loss.
+/// Added to the right spelling's probability, so that errors in the dev text do not dominate the
+/// loss.
 const SMOOTHING: f32 = 0.02;
 
 /// The passages that an engine is given at once.
@@ -46,7 +47,7 @@ impl DevSet<'_> {
     }
 
     /// `config` with the weights under which the dev text is likeliest. Fitting the loss, rather
-    /// than accuracy, also makes the confidences honest.
+    /// than accuracy, also calibrates the confidences.
     pub fn fit_blend(
         &self,
         config: CompactConfig,

@@ -1,4 +1,4 @@
-//! Makes training examples by typing marked text as people do.
+//! Data augmentation: makes training examples by leaving marks out as writers do.
 
 use fastrand::Rng;
 use ohun_text::{Form, Marks, Orthography};
@@ -12,7 +12,7 @@ const PART_MARKED: f32 = 0.14;
 /// The share of lines that are typed without capitals.
 const LOWER_CASE: f32 = 0.1;
 
-/// What a token of an example teaches.
+/// The training label of a token.
 #[derive(Clone, Copy)]
 pub(super) enum Label<'a> {
     /// It has lost marks, or had none to lose, and this is its spelling.
@@ -36,7 +36,7 @@ enum TypingStyle {
     Careless(f32),
 }
 
-/// A passage as it was typed, and what each token teaches.
+/// A passage as it was typed, and each token's label.
 #[derive(Default)]
 pub(super) struct Example<'a> {
     pub typed: Passage,

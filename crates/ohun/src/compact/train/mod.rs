@@ -24,11 +24,11 @@ const ADAPTING_EPOCHS: usize = 4;
 pub struct CompactSettings {
     /// The passes over the text. By default, from 8 for a large corpus to 100 for a small one.
     pub epochs: Option<usize>,
-    /// Decides the starting weights, the order of the text and how it is typed.
+    /// Seeds the initial weights, the order of the text and its augmentation.
     pub seed: u64,
     /// The peak learning rate of the LSTM.
     pub learning_rate: f32,
-    /// The share of activations that are zeroed in training.
+    /// The dropout rate.
     pub dropout: f32,
     /// For a language with too many words to store: if above 0, only those that were seen more
     /// often than this are stored, the others are spelt out, and there is no trigram.
@@ -80,7 +80,7 @@ impl CompactSettings {
 /// Trains the compact network, and keeps the epoch that restores the dev text best.
 ///
 /// The same corpus and settings give the same model, whatever the number of threads. A run that
-/// finds its checkpoint goes on from there; the caller removes it once the model is saved.
+/// finds its checkpoint resumes from it; the caller removes it once the model is saved.
 pub fn train_compact(
     corpus: &Corpus,
     settings: CompactSettings,
@@ -107,7 +107,8 @@ pub fn train_compact(
     Ok(corpus.model(engine, &RestorerConfig::Compact(config), archive))
 }
 
-/// Tunes the compact restorer of `base` on a little text, gently enough to keep what it knows.
+/// Fine-tunes the compact restorer of `base` on a little text, at a rate low enough to avoid
+/// forgetting.
 ///
 /// The text's spellings join the lexicon. The trigram and the word embeddings stay as they are, and
 /// so do the model's taggers, which share the embeddings. The corpus must have the orthography of

@@ -1,4 +1,4 @@
-//! Restoration as a task for the training loop.
+//! The restorer's training objective.
 
 use fastrand::Rng;
 use ohun_neural::train::{Graph, Objective, RunId, Tensor, TensorError, Weights, shards};
@@ -6,7 +6,7 @@ use ohun_store::Archive;
 use ohun_text::Orthography;
 
 use super::CompactSettings;
-use super::batch::{Batch, Batcher};
+use super::batch::{Batcher, RestorerBatch};
 use super::dev::{DevSet, restore_from_bare};
 use super::example::Example;
 use crate::compact::features::Features;
@@ -50,14 +50,14 @@ pub(super) struct RestorerObjective<'a> {
     lexicon: Lexicon,
     /// All of the model that training does not change, such as the lexicon and the trigram.
     counted: Archive,
-    /// Whether words are taught to be of the language. A model that is adapted with no foreign
+    /// Whether the language head is trained. A model that is adapted with no foreign
     /// text would learn that all are.
     trains_language_head: bool,
     run_id: RunId,
 }
 
 impl<'a> RestorerObjective<'a> {
-    /// The task of a new network or, given a stored one with its config, of adapting that.
+    /// The objective of a new network or, given a stored one with its config, of adapting that.
     pub fn new(
         corpus: &'a Corpus,
         settings: CompactSettings,
@@ -156,7 +156,7 @@ fn fitted_config(settings: CompactSettings, spellings: usize) -> CompactConfig {
     CompactConfig { sizes, network_weight, trigram_weight, rare: 3.0, lexicon_floor }
 }
 
-/// Kneser-Ney has no use for a fractional count, so a light source is sampled.
+/// Kneser-Ney needs whole counts, so a source whose weight is below 1 is subsampled.
 fn store_trigram(training: &[(&Passage, f32)], seed: u64, archive: &mut Archive) {
     let mut counts = NgramCounts::new(3);
     let mut rng = Rng::with_seed(seed);
@@ -203,7 +203,7 @@ impl<'a> Objective for RestorerObjective<'a> {
             lexicon: &self.lexicon,
             lexicon_floor: self.config.lexicon_floor,
             trains_language_head: self.trains_language_head,
-            batch: Batch::default(),
+            batch: RestorerBatch::default(),
         };
         for line in shard {
             let example = match line {

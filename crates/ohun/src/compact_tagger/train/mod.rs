@@ -23,11 +23,11 @@ use windows::split_long;
 pub struct TaggerSettings {
     /// The passes over the text. By default, from 6 for a large corpus to 60 for a small one.
     pub epochs: Option<usize>,
-    /// Decides the starting weights, the order of the text and which of it is stripped.
+    /// Seeds the initial weights, the order of the text and which of it is stripped.
     pub seed: u64,
     /// The peak learning rate of the LSTM.
     pub learning_rate: f32,
-    /// The share of activations that are zeroed in training.
+    /// The dropout rate.
     pub dropout: f32,
     /// Whether each sentence is also seen without its marks.
     pub mixed: bool,
@@ -85,7 +85,7 @@ pub fn train_tagger(
     let config = CompactTaggerConfig {
         labels: corpus.labels(task)?,
         segmenter: Segmenter::learn(training.iter().map(|sentence| &sentence.tokens[..])),
-        // A network that starts from nothing is kept small, so that it trains in seconds.
+        // A network that is trained from scratch is kept small, so that it trains in seconds.
         sizes: pretrained.unwrap_or(Sizes { hidden: 96, layers: 1, ..Sizes::default() }),
         is_pretrained: pretrained.is_some(),
         own_rows: (1024 + 2 * tokens).min(1 << 15),

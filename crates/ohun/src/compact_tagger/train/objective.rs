@@ -1,4 +1,4 @@
-//! Tagging as a task for the training loop.
+//! The tagger's training objective.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -24,7 +24,7 @@ use crate::train::{Digest, dev_score, feature_dropout, format_1};
 pub(super) const SHARDS_PER_STEP: usize = 2;
 /// A shard is closed once it holds this many tokens.
 const SHARD_TOKENS: usize = 256;
-/// The share of sentences that mixed training shows in lower case.
+/// The fraction of sentences that mixed training shows in lower case.
 const LOWER_CASE: f32 = 0.04;
 /// The share of sentences that are interrupted, and in those, the chance of a word after each `O`.
 const INTERRUPTED: f32 = 0.4;
@@ -86,7 +86,7 @@ impl<'a> TaggerObjective<'a> {
         self.model.orthography()
     }
 
-    /// Drops made-up words between the spans, as a speaker who switches language drops real ones.
+    /// Inserts made-up words between the spans, to imitate code-switching.
     fn interject(&self, sentence: &Sentence, rng: &mut Rng) -> Sentence {
         let rate =
             if self.task == Task::Ner && rng.f32() < INTERRUPTED { INTERJECTIONS } else { 0.0 };
@@ -100,7 +100,7 @@ impl<'a> TaggerObjective<'a> {
         changed
     }
 
-    /// Types a sentence as people might.
+    /// Augments a sentence by stripping its marks or its capitals, at random.
     fn retype(&self, tokens: &mut [String], rng: &mut Rng) {
         let strip = match rng.u32(..100) {
             0..36 => Some(Strip::Marks),
