@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use ohun::text::{Orthography, read_lines};
+use ohun::text::{Orthography, Sentence, Task, read_lines};
 use ohun::train::{
-    Checkpoints, CompactSettings, Corpus, Event, Role, Sizes, Source, train_compact,
+    Checkpoints, CompactSettings, Corpus, Event, Role, Sizes, Source, TaggedCorpus, TaggerSettings,
+    train_compact, train_tagger,
 };
 use ohun::{Model, Options, Restorer, Tagger};
+use ohun_store::{Archive, Format};
 use serde_json::Value;
 
 const FOLDER: &str = "tests/models/format-1";
@@ -101,4 +103,31 @@ fn a_stored_checkpoint_resumes_and_is_migrated() {
         let restorer = Restorer::new(&resumed.unwrap()).unwrap();
         assert_stored(restorer.annotate(TEXT, &[]), "yor-compact.restore.json");
     }
+}
+
+/// A tagger's checkpoint is too large to store, so this one is given the hash that 0.3.0 wrote.
+#[test]
+fn a_taggers_checkpoint_of_format_1_resumes() {
+    let folder = tempfile::tempdir().unwrap();
+    let checkpoints = Checkpoints::beside(&folder.path().join("model"));
+    let mut sentences = ["Adé lọ", "sí oko"].map(|text| Sentence::untagged(text, 1));
+    sentences[0].tags[0] = "B-PER".to_owned();
+    let mut corpus = TaggedCorpus::new(Orthography::builtin("yor").unwrap());
+    corpus.add(Source::new("toy", Role::Train), Task::Ner, sentences.into()).unwrap();
+    let settings = TaggerSettings { epochs: Some(20), ..TaggerSettings::default() };
+    let train = |on_progress: &mut dyn FnMut(Event)| {
+        train_tagger(&corpus, Task::Ner, None, settings, Some(&checkpoints), on_progress).unwrap()
+    };
+    let model = train(&mut |_| ());
+
+    let current = Format { kind: "checkpoint", magic: *b"OHUNCKPT", version: 2 };
+    let mut saved = Archive::parse(std::fs::read(&checkpoints.path).unwrap(), current).unwrap();
+    let mut progress: Value = saved.json("place").unwrap();
+    progress["run"] = 17_321_339_589_282_906_381_u64.into();
+    saved.put_json("place", &progress);
+    saved.put_json("run", &());
+    std::fs::write(&checkpoints.path, saved.to_bytes(Format { version: 1, ..current })).unwrap();
+
+    let resumed = train(&mut |event| assert!(matches!(event, Event::Resumed { .. })));
+    assert!(resumed.to_bytes() == model.to_bytes());
 }
