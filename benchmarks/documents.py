@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures each document format against the same words as plain text.
 
-`speed` needs a quiet machine, and LibreOffice to write the Word document.
+`speed` needs a quiet machine, and LibreOffice to write the packed formats.
 """
 
 import csv
@@ -39,6 +39,26 @@ def cues(lines: Lines, point: str) -> str:
     )
 
 
+def each(lines: Lines, template: str) -> str:
+    return "".join(template.format(line) + "\n" for line in lines)
+
+
+def slides(lines: Lines) -> str:
+    """A flat OpenDocument presentation, with ten of `lines` on each slide."""
+    texts = [each(lines[at : at + 10], "<text:p>{}</text:p>") for at in range(0, len(lines), 10)]
+    box = "<draw:frame><draw:text-box>{}</draw:text-box></draw:frame>"
+    names = {"office": "office", "draw": "drawing", "text": "text"}
+    spaces = [
+        f'xmlns:{k}="urn:oasis:names:tc:opendocument:xmlns:{v}:1.0"' for k, v in names.items()
+    ]
+    kind = 'office:mimetype="application/vnd.oasis.opendocument.presentation"'
+    return (
+        f'<?xml version="1.0"?><office:document {" ".join(spaces)} {kind}>'
+        f"<office:body><office:presentation>{each(texts, f'<draw:page>{box}</draw:page>')}"
+        "</office:presentation></office:body></office:document>"
+    )
+
+
 class Documents(Benchmark):
     def wrapped(self) -> Iterator[Figure]:
         reference = Reference(self.refscore)
@@ -57,6 +77,7 @@ class Documents(Benchmark):
         reference = Reference(self.refscore)
         lines = [reference.strip(line) for line in reference.read(self.data / TESTS["MENYO-20k"])]
         escaped = [html.escape(line) for line in lines]
+        quoted = [json.dumps(line, ensure_ascii=False) for line in lines]
         page = "".join(f"<p>{styled(line, '<b>', '</b>')}</p>\n" for line in escaped)
         documents = {
             "txt": ("\n".join(lines), []),
@@ -70,15 +91,30 @@ class Documents(Benchmark):
                 "".join(json.dumps({"id": n, "text": line}) + "\n" for n, line in enumerate(lines)),
                 ["--field=text"],
             ),
+            "json": (json.dumps([{"text": line} for line in lines], indent=2), ["--field=text"]),
+            "xml": (f"<page>{page}</page>", []),
+            "xlf": (f"<xliff>{each(escaped, '<source>a</source><target>{}</target>')}</xliff>", []),
+            "po": (each(quoted, 'msgid "a"\nmsgstr {}\n'), []),
+            "conll": ("\n".join(each(line.split(), "{} O") for line in lines), []),
             "wrapped": ("\n\n".join(map(textwrap.fill, lines)), ["--paragraphs"]),
         }
         commands = {
             ending: [*RESTORE, str(self.write(f"text.{ending}", content)), *options]
             for ending, (content, options) in documents.items()
         }
-        convert = ["soffice", "--headless", "--convert-to", "docx:MS Word 2007 XML", "text.html"]
-        subprocess.run(convert, cwd=self.scratch, capture_output=True, check=True)
-        commands["docx"] = [*RESTORE, str(self.scratch / "text.docx")]
+        self.write("slides.fodp", slides(escaped))
+        for source, target, options in [
+            ("text.html", "docx:MS Word 2007 XML", []),
+            ("text.html", "odt:writer8", []),
+            ("text.csv", "xlsx", ["--column=text"]),
+            ("slides.fodp", "pptx", []),
+        ]:
+            utf_8 = ["--infilter=CSV:44,34,76"] if source.endswith("csv") else []
+            convert = ["soffice", "--headless", *utf_8, "--convert-to", target, source]
+            subprocess.run(convert, cwd=self.scratch, capture_output=True, check=True)
+            ending = target.split(":")[0]
+            written = (self.scratch / source).with_suffix(f".{ending}")
+            commands[ending] = [*RESTORE, str(written), *options]
 
         times = race(commands, Path("/dev/null"), rounds=5)
         plain = times.pop("txt")

@@ -155,7 +155,9 @@ class Encoders(Epochs):
 
         def f1(condition: str, *options: str) -> float:
             run = ["--model", str(TRAINED), "--conditions", condition, "--out", str(self.scratch)]
-            (outcome,) = json.loads(ohun("eval", self.split("test"), "--json", *run, *options))
+            (outcome,) = json.loads(
+                ohun("eval", self.split("test"), "--json", "--overwrite", *run, *options)
+            )
             return 100 * float(outcome["scores"]["f1"])
 
         yield Figure("F1, clean", clean := f1("clean"), least=82)

@@ -33,7 +33,7 @@ class LanguageModels(Epochs):
 
     def evaluate(self, test: Path, *options: str) -> list[Any]:
         run = ["--lang", "yor", "--json", "--out", str(self.scratch), *options]
-        return list(json.loads(ohun("eval", test, *run)))
+        return list(json.loads(ohun("eval", test, "--overwrite", *run)))
 
     def parity(self) -> Iterator[Figure]:
         import peft

@@ -38,7 +38,8 @@ class Restoration(Benchmark):
             str(self.scratch / name),
             sorted(self.data.glob(f"text/{language}/train/*.txt")),
         )
-        ohun("train", "restorer", "--lang", language, "--train", *texts, "--out", model, *options)
+        out = ["--out", model, "--overwrite"]
+        ohun("train", "restorer", "--lang", language, "--train", *texts, *out, *options)
         return [OHUN, "restore", "--model", model]
 
     def trial(self, command: list[str], test: str) -> Trial:

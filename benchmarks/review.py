@@ -7,6 +7,7 @@ import random
 import re
 import sys
 import time
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -17,6 +18,16 @@ from restore import RESTORE, TESTS
 WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f])*")
 # A made-up house style, which differs from the training text in some common words.
 HOUSE_STYLE = {"nínú": "ninú", "gbogbo": "gbogbò", "pẹ̀lú": "pẹlú", "ìjọba": "ijọba", "náà": "nàá"}
+FINISHED = [
+    *(("yor", path) for path in TESTS.values()),
+    ("ibo", "text/ibo/test/mafand.txt"),
+    ("ara", "text/ara/test/fadel.txt"),
+]
+
+
+def parts(word: str) -> Counter[str]:
+    """A word's letters and marks. The vertical line below is a look-alike of the dot."""
+    return Counter(unicodedata.normalize("NFD", word).replace("\u0329", "\u0323"))
 
 
 class Review(Benchmark):
@@ -60,9 +71,9 @@ class Review(Benchmark):
         return {(n, len(WORD.findall(lines[n][:column]))) for n, column in places}
 
     def fixes(self, lines: Lines, gold: Lines) -> list[bool]:
-        """For each word that `--fix` changes, whether it then agrees with `gold`."""
+        """For each word that `--replace-marks` changes, whether it then agrees with `gold`."""
         text = self.write("text", "\n".join(lines) + "\n")
-        ohun("check", "--lang", "yor", "--fix", text)
+        ohun("check", "--lang", "yor", "--fix", "--replace-marks", text)
         texts = ("\n".join(lines), text.read_text("utf-8"), "\n".join(gold))
         words = zip(*map(WORD.findall, texts), strict=True)
         return [new == right for old, new, right in words if old != new]
@@ -72,15 +83,26 @@ class Review(Benchmark):
         words = sum(len(WORD.findall(line)) for line in gold)
         yield Figure("Untouched: words flagged", 100 * len(self.flagged(gold)) / words, most=4.0)
         yield Figure(
-            "Untouched: words that --fix changes", 100 * len(self.fixes(gold, gold)) / words
+            "Untouched: changed by --replace-marks", 100 * len(self.fixes(gold, gold)) / words
         )
         for name, by_count in [("with equal chances", False), ("by their counts", True)]:
             lines, changed = self.corrupt(gold, by_count)
             found = 100 * len(changed & self.flagged(lines)) / len(changed)
             yield Figure(f"Other spellings drawn {name}: found", found, least=70.0)
             fixes = self.fixes(lines, gold)
-            yield Figure("Mended by --fix", 100 * sum(fixes) / len(changed))
+            yield Figure("Mended by --replace-marks", 100 * sum(fixes) / len(changed))
             yield Figure("Fixes that agree with the reference", percent(fixes))
+
+    def fixing(self) -> Iterator[Figure]:
+        for language, path in FINISHED:
+            before = (self.data / path).read_text("utf-8")
+            text = self.write("text", before)
+            ohun("check", "--lang", language, "--fix", text)
+            words = list(zip(before.split(), text.read_text("utf-8").split(), strict=True))
+            changed = percent([old != new for old, new in words])
+            yield Figure(f"{path}: words that --fix changes", changed, most=0.7)
+            lost = sum(bool(parts(old) - parts(new)) for old, new in words)
+            yield Figure("Words that lose a mark", lost, most=0, digits=0)
 
     def runs(self, line: str) -> list[str]:
         """Each run of six bare words or, in a shorter line, all of them."""
@@ -101,9 +123,8 @@ class Review(Benchmark):
         """Adapts to four fifths of `text`, and scores on the rest and on `tests`."""
         own = "\n".join(line for n, line in enumerate(text) if n % 5)
         model, started = str(self.scratch / "house.ohun"), time.perf_counter()
-        ohun(
-            "train", "restorer", "--from", "yor", "--train", self.write("own", own), "--out", model
-        )
+        out = ["--out", model, "--overwrite"]
+        ohun("train", "restorer", "--from", "yor", "--train", self.write("own", own), *out)
         seconds = time.perf_counter() - started
         yield Figure(f"**{name}**, {len(own.split()):,} words: seconds", seconds, digits=0)
         adapted = [OHUN, "restore", "--model", model]
@@ -118,4 +139,4 @@ class Review(Benchmark):
 
 
 if __name__ == "__main__":
-    sys.exit(Review.main(["check", "adapting"]))
+    sys.exit(Review.main(["check", "fixing", "adapting"]))

@@ -112,7 +112,8 @@ def features() -> Iterator[tuple[str, str, Measure]]:
         ("train a restorer", "yor.txt", "train restorer -l yor --epochs 1 --train marked.txt -o m"),
         ("train a tagger", "yor.txt", "train tagger -l yor --epochs 1 --train a.conll -o m"),
     ]:
-        yield from ways(name, "yor", source, command)
+        writes = command.startswith(("eval", "train"))
+        yield from ways(name, "yor", source, f"{command} --overwrite" if writes else command)
 
 
 def transformers() -> Iterator[tuple[str, str, Measure]]:

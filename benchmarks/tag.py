@@ -58,7 +58,7 @@ class Tagging(Benchmark):
     def evaluate(self, test: Path, *options: str | Path) -> dict[str, float]:
         """F1 under each condition. For parts of speech, that is accuracy."""
         outcomes = json.loads(
-            ohun("eval", test, *options, "--json", "--out", self.scratch / test.parent.name)
+            ohun("eval", test, *options, "--json", "--out", self.scratch / "eval", "--overwrite")
         )
         return {outcome["condition"]: 100 * outcome["scores"]["f1"] for outcome in outcomes}
 
@@ -104,7 +104,9 @@ class Tagging(Benchmark):
         """Trains a tagger from scratch, and gives its score on clean test text."""
         model = self.scratch / f"{language}-{task}.ohun"
         train, dev, test = (self.split(task, language, name) for name in ("train", "dev", "test"))
-        ohun("train", "tagger", "--train", train, "--dev", dev, "--out", model, *options)
+        ohun(
+            "train", "tagger", "--train", train, "--dev", dev, "-o", model, "--overwrite", *options
+        )
         return self.evaluate(test, "--model", model, "--conditions", "clean")["clean"]
 
     def languages(self) -> Iterator[Figure]:

@@ -146,6 +146,7 @@ def test_a_document_goes_up_and_comes_back(service):
     assert send("restore", lang="yor", marked=own) == (200, table.replace(BARE, own).encode())
     for marked in (BARE.replace("o", ";"), BARE + "a", BARE[:-1]):
         assert "more than marks" in send("restore", lang="yor", marked=marked)[1]["error"]
+    assert '"id", "Text"' in service.upload("/v1/documents/text", "a.csv", table)[1]["error"]
     assert "damaged" in service.upload("/v1/documents/text", "a.docx", "x")[1]["error"]
 
 

@@ -1,9 +1,10 @@
 //! Replies on disk, so that none is paid for twice.
 
 use std::fs::{self, DirBuilder};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use ohun_store::AtomicFile;
 use sha2::{Digest, Sha256};
 
 use crate::reply::Reply;
@@ -12,7 +13,7 @@ use crate::reply::Reply;
 pub(crate) struct Cache(PathBuf);
 
 impl Cache {
-    /// Replies hold the user's text, so a new folder is theirs alone.
+    /// Replies hold the user's text, so each file, and a new folder, is theirs alone.
     pub fn open(folder: &Path) -> io::Result<Self> {
         let mut builder = DirBuilder::new();
         #[cfg(unix)]
@@ -28,7 +29,9 @@ impl Cache {
     }
 
     pub fn put(&self, request: [&str; 2], reply: &Reply) -> io::Result<()> {
-        ohun_store::write_atomically(&self.path(request), &serde_json::to_vec(reply)?)
+        let mut file = AtomicFile::create_private(&self.path(request))?;
+        file.write_all(&serde_json::to_vec(reply)?)?;
+        file.commit()
     }
 
     fn path(&self, request: [&str; 2]) -> PathBuf {

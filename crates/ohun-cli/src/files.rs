@@ -1,24 +1,45 @@
-//! The files that commands read and write.
+//! The files that commands write.
 
-use std::fs;
-use std::io::{self, BufWriter, IntoInnerError, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use ohun::text::Error;
+use anyhow::{Result, bail};
+use ohun::text::{Error, Orthography};
 use ohun::train::{Role, Source};
-use ohun_store::AtomicFile;
+use ohun_document::Format;
+use ohun_experiments::Reading;
+use ohun_store::{AtomicFile, Version, WriteError, WriteRule};
+
+use crate::inputs::Input;
 
 const BUFFER: usize = 1 << 16;
+/// The paths at which the system shows the files that the standard streams are redirected to.
+pub const STANDARD_INPUT: &str = "/dev/stdin";
+const STANDARD_OUTPUT: &str = "/dev/stdout";
+
+#[derive(clap::Args, Clone, Copy, Default, PartialEq)]
+pub struct Overwrite {
+    /// Replace a model or a report that ohun wrote there
+    #[arg(long)]
+    pub overwrite: bool,
+}
+
+impl Overwrite {
+    pub fn rule(self) -> WriteRule {
+        WriteRule::new(self.overwrite)
+    }
+}
 
 #[derive(clap::Args)]
 pub struct Files {
-    /// What to read. Text is in UTF-8, or in UTF-16 with a byte order mark [default: standard input]
+    /// Text, documents, or folders of them [default: standard input]
     #[arg(value_name = "FILE")]
     pub inputs: Vec<PathBuf>,
-    /// Write to this file, which may be the input. It is replaced only if all goes well
+    /// Write to this file. It is replaced only if all goes well
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    pub overwrite: Overwrite,
 }
 
 impl Files {
@@ -27,41 +48,65 @@ impl Files {
         self.output.as_deref().filter(|&path| path != "-")
     }
 
-    /// Lets `write` fill the output.
-    pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-        match self.output() {
-            Some(path) => replace(path, |out| write(out).map(|()| true)),
-            None => print(write),
-        }
+    /// Lets `write` fill the output with results that are no document.
+    pub fn write_results(
+        &self,
+        rule: &WriteRule,
+        write: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
+        let Some(path) = self.output() else { return print(rule, write) };
+        let target = Target::new(path, rule, None)?;
+        target.check_format(Format::Text)?;
+        target.write(|out| write(out).map(|()| true))
     }
 }
 
 /// Lets `write` fill standard output.
-pub fn print(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+pub fn print(rule: &WriteRule, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    rule.check_unread(Path::new(STANDARD_OUTPUT), None)?;
     let mut out = BufWriter::with_capacity(BUFFER, io::stdout());
     write(&mut out)?;
     Ok(out.flush().map_err(Error::Write)?)
 }
 
-/// Lets `write` fill a file, which takes the place of `path` if `write` says that it should.
-pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<bool>) -> Result<()> {
-    let mut out = BufWriter::with_capacity(BUFFER, create(path)?);
-    if !write(&mut out)? {
-        return Ok(());
-    }
-    let file = out.into_inner().map_err(IntoInnerError::into_error);
-    file.and_then(AtomicFile::commit).with_context(|| cannot_write(path))
+/// A file that may be written.
+pub struct Target<'a> {
+    path: &'a Path,
+    /// What is there now. Whatever is saved there after this is not replaced.
+    version: Option<Version>,
 }
 
-/// Makes sure, before time is spent, that `out` can be written and is none of `inputs`.
-pub fn check_output<'a>(out: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-    create(out)?;
-    let out = fs::canonicalize(out).ok();
-    for input in inputs {
-        let is_out = out.is_some() && fs::canonicalize(input).ok() == out;
-        ensure!(!is_out, "the output would replace the text {}", input.display());
+impl<'a> Target<'a> {
+    /// If the file is to be nothing but the rewritten form of one input, that is `rewritten`.
+    pub fn new(path: &'a Path, rule: &WriteRule, rewritten: Option<&Input>) -> Result<Self> {
+        rule.check_result(path, rewritten.map(Input::stored_at))?;
+        Ok(Self { path, version: Version::of(path).ok() })
     }
-    Ok(())
+
+    /// Refuses a name that says that the file is an archive of another format, which would not open.
+    pub fn check_format(&self, format: Format) -> Result<()> {
+        match Format::of(self.path) {
+            Some(named) if named.is_packed() && named != format => {
+                bail!("{} is named as {named}, but would hold {format}", self.path.display())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Lets `write` fill a file, which takes this one's place if `write` says that it should.
+    pub fn write(self, write: impl FnOnce(&mut dyn Write) -> Result<bool>) -> Result<()> {
+        let failed = WriteError::at(self.path);
+        let file = match self.version {
+            Some(version) => AtomicFile::edit(self.path, version),
+            None => AtomicFile::create(self.path),
+        };
+        let mut out = BufWriter::with_capacity(BUFFER, file.map_err(&failed)?);
+        if write(&mut out)? {
+            let file = out.into_inner().map_err(|error| failed(error.into_error()))?;
+            file.commit().map_err(failed)?;
+        }
+        Ok(())
+    }
 }
 
 /// A card travels with its model, so it names a file and not the folders that it was in.
@@ -69,16 +114,9 @@ pub fn source(path: &Path, role: Role) -> Source {
     Source::new(path.file_name().unwrap_or_default().to_string_lossy(), role)
 }
 
-fn create(path: &Path) -> Result<AtomicFile> {
-    AtomicFile::create(path).with_context(|| cannot_write(path))
-}
-
-pub fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
-}
-
-/// The lines of several files, one after another.
-pub fn lines(paths: &[PathBuf]) -> Result<Vec<String>> {
-    let files = paths.iter().map(|path| ohun::text::read_lines(path));
+/// The running text of several files, one after another.
+pub fn lines(paths: &[PathBuf], orthography: &Orthography) -> Result<Vec<String>> {
+    let reading = Reading { column: None, labels: &[], orthography };
+    let files = paths.iter().map(|path| reading.lines(path));
     Ok(files.collect::<Result<Vec<_>, _>>()?.concat())
 }

@@ -1,33 +1,45 @@
 //! The documents that a command reads: files, folders or standard input.
 
-use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ohun::text::{Error, TextReader};
-use ohun_document::{Document, Format, Layout};
+use ohun::text::{Encoding, Error, open_file};
+use ohun_document::{Document, Format, Language, Layout, other_kind};
+use ohun_store::{FileId, WriteRule};
 use walkdir::{DirEntry, WalkDir};
 
+use crate::files::STANDARD_INPUT;
+use crate::messages::{describe_input_fault, is_fatal, write_failure};
 use crate::progress::say;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Documents")]
 pub struct Documents {
-    /// Read only this column of a CSV or TSV file, by its name or number. May be repeated
+    /// Read this column of a CSV, TSV or Excel file, by its name or number. May be repeated
     #[arg(long, value_name = "NAME")]
     column: Vec<String>,
-    /// Read only this field of JSON Lines, such as text or translation.yor. May be repeated
+    /// Read every column
+    #[arg(long, conflicts_with = "column")]
+    all_columns: bool,
+    /// Read this field of JSON or JSON Lines, such as text or translation.yor. May be repeated
     #[arg(long, value_name = "NAME")]
     field: Vec<String>,
+    /// Read every string of JSON or JSON Lines
+    #[arg(long, conflicts_with = "field")]
+    all_fields: bool,
     /// Plain text is hard-wrapped, and a blank line ends each paragraph
     #[arg(long)]
     paragraphs: bool,
-}
-
-pub fn format_parser() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(Format::names()).try_map(|name| name.parse())
+    /// What the input is [default: what its name or its first bytes say, or else text]
+    #[arg(long, value_name = "FORMAT")]
+    #[arg(value_parser = PossibleValuesParser::new(Format::names()).try_map(|name| name.parse::<Format>()))]
+    input_format: Option<Format>,
+    /// The input's encoding, such as windows-1256 [default: UTF-8, or UTF-16 with a byte order
+    /// mark]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
 }
 
 /// One file, or standard input.
@@ -35,151 +47,164 @@ pub struct Input {
     pub path: Option<PathBuf>,
     /// Its path from the folder that was named, or else only its own name.
     pub relative: PathBuf,
-    pub layout: Layout,
+    /// What messages call it.
+    pub name: String,
+    layout: Layout,
 }
 
 impl Documents {
-    /// The inputs that `paths` stand for. Nothing in the folder `out` is one.
+    /// The inputs that `paths` stand for. In a folder, neither `out` nor what `rule` reads for
+    /// another purpose, such as the lexicon, is one.
     pub fn find(
         &self,
         paths: &[PathBuf],
-        format: Option<Format>,
+        language: Language,
+        rule: &WriteRule,
         out: Option<&Path>,
     ) -> Result<Vec<Input>> {
-        let (columns, fields) = (self.column.clone(), self.field.clone());
-        let layout = Layout { format, columns, fields, paragraphs: self.paragraphs };
+        let layout = Layout {
+            format: self.input_format,
+            encoding: self.encoding.unwrap_or_default(),
+            columns: self.column.clone(),
+            all_columns: self.all_columns,
+            fields: self.field.clone(),
+            all_fields: self.all_fields,
+            paragraphs: self.paragraphs,
+            language,
+        };
+        let out = out.and_then(FileId::of);
+        let is_excluded =
+            |path: &Path| rule.is_resource(path) || out.is_some() && FileId::of(path) == out;
+        let standard_input = [PathBuf::from("-")];
         let mut inputs = Vec::new();
-        for path in or_standard_input(paths) {
+        for path in if paths.is_empty() { &standard_input } else { paths } {
             if path.is_dir() {
-                let found = in_folder(path, &layout, out);
+                let found = in_folder(path, &layout, is_excluded);
                 ensure!(!found.is_empty(), "there are no documents to read in {}", path.display());
                 inputs.extend(found);
             } else {
-                inputs.push(Input::new(path, layout.clone()));
+                let name = Path::new(path.file_name().unwrap_or_default());
+                inputs.push(Input::new(path, name, layout.clone()));
             }
         }
-        layout.check(inputs.iter().map(Input::format)).map_err(anyhow::Error::msg)?;
+        // A folder need not hold every kind of file that is asked for.
+        if !paths.iter().any(|path| path.is_dir()) {
+            layout.check(inputs.iter().map(Input::format)).map_err(anyhow::Error::msg)?;
+        }
         Ok(inputs)
     }
 }
 
-/// `paths`, or `-` if there are none.
-pub fn or_standard_input(paths: &[PathBuf]) -> impl Iterator<Item = &Path> {
-    paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some("-".as_ref()))
-}
-
-/// The documents in a folder and below it. Tables and JSON Lines are taken only if their text is
-/// named, and hidden files, Word's lock files and symbolic links never are.
-fn in_folder(folder: &Path, layout: &Layout, out: Option<&Path>) -> Vec<Input> {
-    let out = out.and_then(|out| fs::canonicalize(out).ok());
+/// The documents in a folder and below it. Hidden files, Office's lock files and symbolic links are
+/// never among them, and tables and JSON only if their text is named.
+fn in_folder(folder: &Path, layout: &Layout, is_excluded: impl Fn(&Path) -> bool) -> Vec<Input> {
     let is_shown = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        let is_out = || out.is_some() && fs::canonicalize(entry.path()).ok() == out;
-        entry.depth() == 0 || !(name.starts_with('.') || name.starts_with("~$") || is_out())
+        let is_hidden = name.starts_with('.') || name.starts_with("~$");
+        entry.depth() == 0 || !(is_hidden || is_excluded(entry.path()))
     };
-    let is_wanted = |&format: &Format| match (layout.format, format) {
-        (Some(only), _) => format == only,
-        (_, Format::Csv | Format::Tsv) => !layout.columns.is_empty(),
-        (_, Format::Jsonl) => !layout.fields.is_empty(),
-        _ => true,
-    };
-    let input = |entry: walkdir::Result<DirEntry>| {
-        let (path, format) = match entry {
-            Ok(entry) => {
-                let format = Format::of(entry.path())
-                    .filter(|f| is_wanted(f) && entry.file_type().is_file())?;
-                (entry.into_path(), Some(format))
+    let input =
+        |path: &Path, layout| Input::new(path, path.strip_prefix(folder).unwrap_or(path), layout);
+    let mut inputs = Vec::new();
+    let mut unnamed = 0;
+    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown) {
+        let path = match &entry {
+            Ok(entry) if entry.file_type().is_file() && other_kind(entry.path()).is_none() => {
+                entry.path()
             }
+            Ok(_) => continue,
             // What cannot be listed cannot be opened either, and is reported in its turn.
-            Err(error) => (error.path().unwrap_or(folder).to_owned(), None),
+            Err(error) => {
+                inputs.push(input(error.path().unwrap_or(folder), layout.clone()));
+                continue;
+            }
         };
-        let relative = path.strip_prefix(folder).unwrap_or(&path).to_owned();
-        Some(Input { relative, path: Some(path), layout: Layout { format, ..layout.clone() } })
-    };
-    WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_shown)
-        .filter_map(input)
-        .collect()
+        match Format::of(path).filter(|&format| layout.format.is_none_or(|only| only == format)) {
+            Some(format) if !layout.suffices_for(format) => unnamed += 1,
+            Some(format) => inputs.push(input(path, layout.only_for(format))),
+            None => {}
+        }
+    }
+    if unnamed > 0 {
+        say(format!(
+            "{}: tables and JSON files are read only with --column or --field ({unnamed} passed over)",
+            folder.display()
+        ));
+    }
+    inputs
 }
 
 impl Input {
     /// `-` stands for standard input.
-    pub fn new(path: &Path, layout: Layout) -> Self {
-        let relative = path.file_name().unwrap_or_default().into();
-        Self { path: (path != "-").then(|| path.to_owned()), relative, layout }
+    fn new(path: &Path, relative: &Path, layout: Layout) -> Self {
+        let path = (path != "-").then(|| path.to_owned());
+        let name =
+            path.as_ref().map_or("standard input".to_owned(), |path| path.display().to_string());
+        Self { path, relative: relative.to_owned(), name, layout }
     }
 
-    /// What messages call it.
-    pub fn name(&self) -> String {
-        self.path.as_ref().map_or("standard input".to_owned(), |path| path.display().to_string())
+    /// Its name, if it is a file.
+    pub fn file(&self) -> Option<&str> {
+        self.path.as_ref().map(|_| self.name.as_str())
     }
 
+    /// A path to the file that it comes from, if it comes from one.
+    pub fn stored_at(&self) -> &Path {
+        self.path.as_deref().unwrap_or(Path::new(STANDARD_INPUT))
+    }
+
+    /// Its format, as far as that can be told without reading it.
     pub fn format(&self) -> Format {
-        self.layout.format_of(&self.name())
+        self.layout.format_of(&self.name)
     }
 
-    /// Whether it is read line by line, as it is.
-    pub fn is_plain(&self) -> bool {
-        self.layout.is_plain(&self.name())
+    pub fn document(&self) -> Result<Document<'_>> {
+        Ok(self.with_notes(self.document_of(self.open()?)?))
     }
 
-    pub fn text(&self) -> Result<TextReader<'static>> {
-        Ok(TextReader::new(self.name(), self.open()?))
-    }
-
-    pub fn document(&self) -> Result<Document<'static>> {
-        self.document_of(self.open()?)
+    /// Shows the user what `document`, which is this input, leaves out.
+    pub fn with_notes<'a>(&'a self, document: Document<'a>) -> Document<'a> {
+        document.with_notes(|note| say(format!("{}: {note}", self.name)))
     }
 
     /// The document that this would be if it held what `bytes` gives.
     pub fn document_of<'a>(&self, bytes: impl Read + Send + 'a) -> Result<Document<'a>> {
-        Ok(Document::open(&self.name(), bytes, &self.layout)?)
+        Ok(Document::open(&self.name, bytes, &self.layout)?)
+    }
+
+    /// The document that `bytes`, its rewritten form, are.
+    pub fn rewritten<'a>(&self, bytes: &'a [u8]) -> Result<Document<'a>> {
+        let encoding = self.format().written_in(self.layout.encoding);
+        Ok(Document::open(&self.name, bytes, &Layout { encoding, ..self.layout.clone() })?)
     }
 
     pub fn bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.open()?
-            .read_to_end(&mut bytes)
-            .with_context(|| format!("cannot read {}", self.name()))?;
+        let read = self.open()?.read_to_end(&mut bytes);
+        read.map_err(|cause| Error::Read { name: self.name.clone(), cause })?;
         Ok(bytes)
-    }
-
-    /// Hands `read` the running text, a paragraph on each line, in one or more parts.
-    pub fn read_prose(&self, mut read: impl FnMut(TextReader<'_>) -> Result<()>) -> Result<()> {
-        if self.is_plain() {
-            return read(self.text()?);
-        }
-        let mut document = self.document()?;
-        while let Some(part) = document.next_part()? {
-            read(TextReader::new(self.name(), part.text().as_bytes()))?;
-        }
-        Ok(())
     }
 
     fn open(&self) -> Result<Box<dyn Read + Send>> {
         let Some(path) = &self.path else { return Ok(Box::new(io::stdin())) };
-        Ok(Box::new(File::open(path).map_err(|cause| Error::Read { name: self.name(), cause })?))
+        Ok(Box::new(open_file(path)?))
     }
 }
 
 /// Takes the result for each input. One that failed is reported and the rest go on, unless it was
-/// the output that failed.
+/// the output or the model that failed.
 pub fn settle(results: impl ExactSizeIterator<Item = Result<()>>) -> Result<()> {
-    let (count, mut failed) = (results.len(), 0);
+    let count = results.len();
+    let mut failed = 0;
     for error in results.filter_map(Result::err) {
-        if count == 1 || crate::write_failure(&error).is_some() || is_hopeless(&error) {
+        if write_failure(&error).is_some() || is_fatal(&error) {
             return Err(error);
         }
-        say(format!("ohun: {error:#}"));
+        let message = describe_input_fault(&error);
+        ensure!(count > 1, message);
+        say(format!("ohun: {message}"));
         failed += 1;
     }
     ensure!(failed == 0, "{failed} of {count} files failed");
     Ok(())
-}
-
-/// Whether an error is the language model's, and so would come again for every file.
-pub fn is_hopeless(error: &anyhow::Error) -> bool {
-    matches!(error.downcast_ref(), Some(ohun::Error::Rewriter { .. }))
 }

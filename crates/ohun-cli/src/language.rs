@@ -21,6 +21,11 @@ impl Language {
         self.lang.as_deref().with_context(missing)
     }
 
+    /// The orthography file, if one is named.
+    pub fn file(&self) -> Option<&Path> {
+        self.lang.as_deref().map(Path::new).filter(|path| path.is_file())
+    }
+
     pub fn orthography(&self) -> Result<Orthography> {
         Ok(Orthography::find(self.name()?)?)
     }

@@ -1,7 +1,7 @@
 //! The options that ask a language model for marks.
 
 use std::num::{NonZeroU16, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -71,6 +71,11 @@ struct Endpoint {
 }
 
 impl LanguageModels {
+    /// The files that these options name.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.examples.as_deref().into_iter().chain(self.fallback.as_deref())
+    }
+
     pub fn opening(&self, language: &Language) -> Result<Opening> {
         let generation = Generation {
             precision: self

@@ -8,9 +8,12 @@ mod files;
 mod inputs;
 mod language;
 mod language_models;
+mod messages;
 mod options;
 mod progress;
 mod render;
+mod rewriting;
+mod signals;
 mod training;
 mod transformers;
 
@@ -18,7 +21,6 @@ use std::ffi::OsString;
 use std::io;
 
 use clap::Parser;
-use ohun::text::Error::Write;
 
 use commands::Command;
 
@@ -57,7 +59,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let result = pool.build().map_err(Into::into).and_then(|p| p.install(|| cli.command.run()));
     match result {
         Err(error) if !reader_has_left(&error) => {
-            progress::say(format!("ohun: {error:#}"));
+            progress::say(format!("ohun: {}", messages::describe(&error)));
             FAILURE
         }
         result => result.unwrap_or(0),
@@ -66,16 +68,6 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 
 /// Whether the output is a pipe whose reader has seen enough, as `head` does.
 fn reader_has_left(error: &anyhow::Error) -> bool {
-    let cause = write_failure(error).or_else(|| error.downcast_ref());
+    let cause = messages::write_failure(error).or_else(|| error.downcast_ref());
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
-}
-
-/// Why the output could not be written, if that is the error.
-fn write_failure(error: &anyhow::Error) -> Option<&io::Error> {
-    match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
-        (Some(Write(cause)), ..)
-        | (_, Some(ohun::Error::Text(Write(cause))), _)
-        | (.., Some(ohun_document::Error::Text(Write(cause)))) => Some(cause),
-        _ => None,
-    }
 }

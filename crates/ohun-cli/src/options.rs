@@ -95,7 +95,7 @@ pub struct RestorerOptions {
     /// A house lexicon: on each line, a spelling or a phrase that wins over the model or, after !,
     /// a word never to touch
     #[arg(long, value_name = "FILE")]
-    lexicon: Option<PathBuf>,
+    pub lexicon: Option<PathBuf>,
     /// Deal with the dots, and any other marks that are not tones, and leave the tones alone
     #[arg(long)]
     dots_only: bool,

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use ohun::text::{CharOffset, Task};
 use ohun::{Piece, TaggedToken, Tagger, Tagging};
-use ohun_corpus::{Block, write_conll};
+use ohun_document::conll::{Block, Dialect, write_conll};
+use serde::Serialize;
 
 /// In columns, a sentence that has run on for this many tokens is ended.
 const LONGEST_SENTENCE: usize = 2000;
@@ -21,7 +22,17 @@ pub enum Format {
     Conllu,
 }
 
-pub struct Renderer {
+/// A ready-cut sentence in JSON, with the line of its file that it starts on.
+#[derive(Serialize)]
+struct Placed<'a> {
+    file: &'a str,
+    line: usize,
+    #[serde(flatten)]
+    tagging: &'a Tagging,
+}
+
+pub struct Renderer<'a> {
+    file: Option<&'a str>,
     format: Format,
     tasks: Vec<Task>,
     in_colour: bool,
@@ -31,9 +42,10 @@ pub struct Renderer {
     written: Option<CharOffset>,
 }
 
-impl Renderer {
-    pub fn new(format: Format, tagger: &Tagger, in_colour: bool) -> Self {
+impl<'a> Renderer<'a> {
+    pub fn new(format: Format, tagger: &Tagger, in_colour: bool, file: Option<&'a str>) -> Self {
         Self {
+            file,
             format,
             tasks: tagger.tasks().collect(),
             in_colour,
@@ -64,16 +76,24 @@ impl Renderer {
         Ok(())
     }
 
-    /// Writes a ready-cut sentence, into the CoNLL-U block that it came from if there is one.
+    /// Writes the ready-cut sentence of `block`. CoNLL-U is written into that block.
     pub fn sentence(
         &mut self,
         tagging: Tagging,
-        block: Option<&Block>,
+        block: &Block,
+        dialect: Dialect,
         out: &mut impl Write,
     ) -> io::Result<()> {
+        let is_blank = tagging.tokens.is_empty();
+        if let (Format::Jsonl, Some(file), false) = (self.format, self.file, is_blank) {
+            serde_json::to_writer(
+                &mut *out,
+                &Placed { file, line: block.first_line, tagging: &tagging },
+            )?;
+            return writeln!(out);
+        }
         self.waiting = tagging;
-        let is_blank = self.waiting.tokens.is_empty();
-        self.flush(block, out)?;
+        self.flush((dialect == Dialect::Conllu).then_some(block), out)?;
         if is_blank { Ok(()) } else { self.end_line(out) }
     }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use ohun::train::Event;
 use ohun_transformer::{Error, Output, Settings};
 
+use crate::files::Overwrite;
 use crate::progress::Meter;
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -28,9 +29,6 @@ pub struct Training {
     /// Stop after this many epochs in a row below the best dev score, or never if 0 [default: 2]
     #[arg(long, value_name = "N")]
     patience: Option<usize>,
-    /// Replace a finished model in the output folder
-    #[arg(long)]
-    overwrite: bool,
 }
 
 #[derive(clap::Args, Clone, Copy, Default, PartialEq)]
@@ -65,15 +63,19 @@ impl Training {
     pub fn run(
         &self,
         folder: &Path,
+        overwrite: Overwrite,
         checkpoints: CheckpointOption,
         train: impl FnOnce(&Output, &mut dyn FnMut(Event)) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let (usual, mut meter) = (Output::new(folder), Meter::new());
         let checkpoint_every = checkpoints.every(usual.checkpoint_every);
-        train(&Output { overwrite: self.overwrite, checkpoint_every, ..usual }, &mut |event| {
-            hoard_memory(event);
-            meter.show(event);
-        })?;
+        train(
+            &Output { overwrite: overwrite.overwrite, checkpoint_every, ..usual },
+            &mut |event| {
+                hoard_memory(event);
+                meter.show(event);
+            },
+        )?;
         meter.finish();
         Ok(())
     }

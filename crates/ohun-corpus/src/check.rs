@@ -10,6 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::error::Error;
 use crate::file::{Format, TaggedFile};
+use crate::garbled::garbling;
 use crate::shared::{Letters, Match, shared_sentences};
 
 /// The kinds of fault.
@@ -24,6 +25,8 @@ pub enum FindingKind {
     MixedEncoding,
     /// A look-alike, or a doubled mark.
     LookAlike,
+    /// Text that was decoded wrongly, or scanned badly.
+    Garbled,
     /// A sentence that a later file has too.
     Shared,
 }
@@ -74,6 +77,10 @@ pub fn check(
     for path in paths {
         let (mut checked, sentences) = read(path, labels)?;
         checked.findings.extend(encoding_faults(&sentences, orthography));
+        checked.findings.extend(sentences.iter().filter_map(|sentence| {
+            let message = garbling(&sentence.tokens)?;
+            Some(Finding { line: sentence.lines[0], kind: FindingKind::Garbled, message })
+        }));
         letters.push(Letters::new(&sentences));
         files.push(checked);
     }
@@ -165,7 +172,7 @@ fn encoding_faults(sentences: &[Sentence], orthography: &Orthography) -> Vec<Fin
 
     let mut findings = BTreeMap::new();
     for (word, &line) in words {
-        let normal = orthography.normalize(word);
+        let normal = orthography.normalize_prose(word);
         if !normal.nfd().eq(word.nfd()) {
             findings
                 .entry((line, FindingKind::LookAlike))
@@ -179,7 +186,8 @@ fn encoding_faults(sentences: &[Sentence], orthography: &Orthography) -> Vec<Fin
 }
 
 impl Checked {
-    /// The file's text without the sentences that are malformed, wrongly tagged or in a later file.
+    /// The file's text without the sentences that are malformed, wrongly tagged, garbled or in a
+    /// later file.
     pub fn cleaned(&self) -> Result<String, Error> {
         if self.format == Format::Parquet {
             let fault = "a clean copy can be made only of a text file".to_owned();
@@ -206,6 +214,7 @@ impl fmt::Display for FindingKind {
             Self::InvalidTags => "invalid tags",
             Self::MixedEncoding => "mixed encoding",
             Self::LookAlike => "look-alike",
+            Self::Garbled => "garbled text",
             Self::Shared => "shared sentence",
         })
     }

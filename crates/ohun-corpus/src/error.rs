@@ -28,6 +28,9 @@ pub enum Error {
     /// The file could not be read as text.
     #[error(transparent)]
     Text(#[from] ohun_text::Error),
+    /// The file could not be read as a table.
+    #[error(transparent)]
+    Table(#[from] ohun_document::Error),
     /// A row is malformed.
     #[error("{0}")]
     Row(Note),

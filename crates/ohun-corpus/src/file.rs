@@ -1,12 +1,17 @@
 //! Reads a whole tagged file, in any format.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use ohun_text::{OUTSIDE, Place, Sentence, Task, TextReader, read_lines};
+use ohun_document::Table;
+use ohun_document::conll::{ConllReader, Dialect, Row};
+use ohun_text::{OUTSIDE, Place, Sentence, Task, TextReader, open_file};
 
-use crate::conll::{ConllReader, Dialect, Row};
 use crate::error::{Error, Note};
-use crate::table::Table;
+use crate::table;
+
+/// A column with more different values than this holds lemmas or features, not parts of speech.
+const MOST_POS_TAGS: usize = 200;
 
 /// What kind of file a corpus is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,30 +102,18 @@ impl TaggedFile {
 
     /// Reads what can be read of a file, with a note for each row that cannot.
     pub(crate) fn survey(path: &Path, labels: &[String]) -> Result<Self, Error> {
-        let mut file = Self::named(path);
-        let columns = match file.open_table(path)? {
-            Some(table) => file.read_table(&table, labels)?,
-            None => file.read_columns(path)?,
+        let mut file =
+            Self { name: path.display().to_string(), texts: Vec::new(), notes: Vec::new() };
+        let columns = match Format::by_name(path) {
+            Some(Format::Parquet | Format::JsonLines) => {
+                file.read_table(&Table::read(&file.name, open_file(path)?)?, labels)?
+            }
+            _ => file.read_columns(path)?,
         };
         columns.into_iter().for_each(|sentences| file.add_text(sentences));
         file.notes.sort_by_key(|note| note.line);
         file.notes.dedup();
         Ok(file)
-    }
-
-    pub(crate) fn named(path: &Path) -> Self {
-        Self { name: path.display().to_string(), texts: Vec::new(), notes: Vec::new() }
-    }
-
-    /// The rows of a file whose name is that of a table.
-    pub(crate) fn open_table(&mut self, path: &Path) -> Result<Option<Table>, Error> {
-        Ok(match Format::by_name(path) {
-            Some(Format::Parquet) => {
-                Some(Table::from_parquet(path).map_err(|cause| self.fault(cause))?)
-            }
-            Some(Format::JsonLines) => Some(self.read_json_lines(path)?),
-            _ => None,
-        })
     }
 
     /// The text for `task`. With no task, the file's first.
@@ -148,11 +141,10 @@ impl TaggedFile {
                         self.note(line, format!("{token:?} has no tag"), false);
                     }
                     // CoNLL-U may leave a tag out, and usually does so for tokens outside entities.
-                    Row::Token(token, [first, entity]) => {
+                    Row::Token(token, [first, second]) => {
+                        let left_out = if dialect == Dialect::Conllu { OUTSIDE } else { "_" };
                         sentences[0].push(token, first.unwrap_or("_"), line);
-                        if dialect == Dialect::Conllu {
-                            sentences[1].push(token, entity.unwrap_or(OUTSIDE), line);
-                        }
+                        sentences[1].push(token, second.unwrap_or(left_out), line);
                     }
                     Row::Orphan => self.note(line, "a tag with no token was skipped", true),
                     Row::Malformed(fault) => self.note(line, fault, false),
@@ -165,25 +157,10 @@ impl TaggedFile {
             let is_blank = |tag: &String| tag == "_" || tag == OUTSIDE;
             columns
                 .retain(|column| !column.iter().flat_map(|sentence| &sentence.tags).all(is_blank));
+        } else if Task::of(&columns[0]) != Task::Ner || !are_parts_of_speech(&columns[1]) {
+            columns.pop();
         }
         Ok(columns)
-    }
-
-    fn read_json_lines(&mut self, path: &Path) -> Result<Table, Error> {
-        let mut rows = Vec::new();
-        for (text, line) in
-            read_lines(path)?.iter().zip(1..).filter(|(text, _)| !text.trim().is_empty())
-        {
-            match serde_json::from_str(text) {
-                Ok(row) => rows.push((line, row)),
-                Err(cause) => self.note(
-                    line,
-                    format!("not one JSON object (at column {})", cause.column()),
-                    false,
-                ),
-            }
-        }
-        Ok(Table { rows, features: serde_json::Value::Null })
     }
 
     fn read_table(
@@ -191,7 +168,8 @@ impl TaggedFile {
         table: &Table,
         labels: &[String],
     ) -> Result<Vec<Vec<Sentence>>, Error> {
-        let names = table.tag_columns();
+        table.malformed.iter().for_each(|(line, fault)| self.note(*line, fault, false));
+        let names = table::tag_columns(table);
         if names.is_empty() && self.notes.is_empty() && !table.rows.is_empty() {
             return Err(
                 self.fault("there is no column `ner_tags`, `upos`, `pos_tags`, `tags` or `labels`")
@@ -200,7 +178,7 @@ impl TaggedFile {
         let mut columns = vec![Vec::new(); names.len()];
         for (column, name) in columns.iter_mut().zip(names) {
             for row in &table.rows {
-                match table.sentence(row, name, labels) {
+                match table::sentence(table, row, name, labels) {
                     Ok(sentence) => column.push(sentence),
                     Err(fault) => self.note(row.0, fault, false),
                 }
@@ -244,4 +222,14 @@ impl TaggedFile {
     fn fault(&self, fault: impl ToString) -> Error {
         Error::File { file: self.name.clone(), fault: fault.to_string() }
     }
+}
+
+/// Whether the column between a token and its entity tag is one of parts of speech.
+fn are_parts_of_speech(sentences: &[Sentence]) -> bool {
+    let tags = BTreeSet::from_iter(sentences.iter().flat_map(|sentence| &sentence.tags));
+    let in_capitals = tags.iter().filter(|tag| !tag.contains(char::is_lowercase)).count();
+    Task::of(sentences) == Task::Pos
+        && tags.len() <= MOST_POS_TAGS
+        && 2 * in_capitals > tags.len()
+        && tags.iter().all(|&tag| tag != "_")
 }

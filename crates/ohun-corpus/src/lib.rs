@@ -7,15 +7,13 @@
 //! ```
 
 mod check;
-mod columns;
-mod conll;
 mod error;
 mod file;
+mod garbled;
 mod shared;
 mod table;
 
 pub use check::{Checked, Finding, FindingKind, Shared, check};
-pub use columns::TextColumns;
-pub use conll::{Block, ConllReader, Dialect, write_conll};
 pub use error::{Error, Note};
 pub use file::{Format, TaggedFile, TaggedText};
+pub use table::has_tags;

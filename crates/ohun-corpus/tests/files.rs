@@ -104,8 +104,8 @@ fn a_malformed_row_is_refused_with_its_line() {
             "{\"tokens\": [\"a\", \"b\"], \"tags\": [\"O\"]}",
             "line 1: there are 2 tokens but 1",
         ),
-        ("a.jsonl", "{\"tokens\": [\"a\"], \"ner_tags\": [0]}", "--labels"),
-        ("a.jsonl", "{\"tokens\": [\"a\"]", "line 1: not one JSON object"),
+        ("a.jsonl", "{\"tokens\": [\"a\"], \"ner_tags\": [0]}", "give the labels"),
+        ("a.jsonl", "{\"tokens\": [\"a\"]", "line 1: it is not one whole JSON value"),
         ("a.jsonl", "{\"text\": \"a\"}", "no column `ner_tags`"),
         ("a.jsonl", "", "no tokens with tags"),
         ("a.parquet", "PAR1", "a.parquet: "),
@@ -180,8 +180,8 @@ fn parquet_has_columns_of_running_text() {
     cells.close().unwrap();
     rows.close().unwrap();
     writer.close().unwrap();
-    let table = ohun_corpus::TextColumns::open(file.path()).unwrap().unwrap();
-    assert!(table.columns["text"] == ["ilé", "", "ọjà"] && !table.has_tags);
+    let column = ohun_document::Table::read_column("a.parquet", file.reopen().unwrap(), "text");
+    assert_eq!(column.unwrap(), ["ilé", "", "ọjà"]);
 }
 
 #[test]

@@ -1,15 +1,18 @@
 //! Reads a document part by part, and writes it back.
 
 use std::io::{Read, Write};
+use std::path::Path;
 
 use ohun_text::{TextReader, TextWriter};
 
 use crate::error::{Error, Fault};
-use crate::format::Layout;
-use crate::formats::docx::Package;
-use crate::formats::{self, Scanner};
+use crate::format::Format;
+use crate::formats::{self, Context, Packed, Scanner};
+use crate::identify::identify;
+use crate::layout::Layout;
 use crate::part::{Part, line_ends};
 use crate::prose::Prose;
+use crate::splice::splice;
 
 /// The most bytes that are held at once: a whole document, unpacked, or one row or paragraph of a
 /// format that is read as it arrives.
@@ -20,13 +23,18 @@ const PATIENCE: usize = 1 << 20;
 /// A document that has yet to be read.
 pub struct Document<'a> {
     name: String,
+    format: Format,
+    is_plain: bool,
     body: Body<'a>,
     lines_read: usize,
+    paragraphs_read: usize,
+    on_note: Box<dyn FnMut(&str) + Send + 'a>,
 }
 
 enum Body<'a> {
     Text(Box<Stream<'a>>),
-    Word(Package),
+    /// The document, and its text until that is taken.
+    Packed(Box<dyn Packed>, Option<Prose>),
 }
 
 struct Stream<'a> {
@@ -38,38 +46,87 @@ struct Stream<'a> {
 }
 
 impl<'a> Document<'a> {
-    /// Reads `input`. Messages call it `name`, whose ending gives its format unless `layout` does.
+    /// Reads `input`, which messages call `name`. Unless `layout` gives its format, the name's
+    /// ending and the first bytes do, and what is recognisably something else is refused.
     pub fn open(name: &str, input: impl Read + Send + 'a, layout: &Layout) -> Result<Self, Error> {
-        let body = match formats::scanner(layout.format_of(name), layout) {
-            None => {
-                let mut bytes = Vec::new();
-                let read = input.take(LARGEST as u64 + 1).read_to_end(&mut bytes);
-                read.map_err(|cause| ohun_text::Error::Read { name: name.to_owned(), cause })?;
-                Body::Word(Package::open(bytes).map_err(|fault| unreadable(name, None, fault))?)
-            }
-            Some(scanner) => Body::Text(Box::new(Stream {
-                input: TextReader::new(name, input),
-                scanner,
-                unread: String::new(),
-                has_ended: false,
-            })),
+        let mut input = TextReader::new(name, input).in_encoding(layout.encoding);
+        let head = input.peek()?;
+        let format = identify(name, head, layout)?;
+        let encoding = layout.encoding.or_declared_by(head);
+        let body = if format.is_packed() {
+            let mut bytes = Vec::new();
+            let read = input.into_bytes().take(LARGEST as u64 + 1).read_to_end(&mut bytes);
+            read.map_err(|cause| ohun_text::Error::Read { name: name.to_owned(), cause })?;
+            let unpacked = formats::unpack(format, bytes, layout);
+            let (packed, prose) = unpacked.map_err(|fault| fault.of(name, |_| None))?;
+            Body::Packed(packed, Some(prose))
+        } else {
+            let is_file = Format::of(Path::new(name)) == Some(format);
+            let context = Context { language: layout.language.clone(), encoding, is_file };
+            let scanner = formats::scanner(format, layout, context);
+            Body::Text(Box::new(Stream { input, scanner, unread: String::new(), has_ended: false }))
         };
-        Ok(Self { name: name.to_owned(), body, lines_read: 0 })
+        let is_plain = format == Format::Text && !layout.paragraphs;
+        Ok(Self {
+            name: name.to_owned(),
+            format,
+            is_plain,
+            body,
+            lines_read: 0,
+            paragraphs_read: 0,
+            on_note: Box::new(|_| {}),
+        })
+    }
+
+    /// Calls `on_note` with what the user should know about any text that is left out.
+    #[must_use]
+    pub fn with_notes(self, on_note: impl FnMut(&str) + Send + 'a) -> Self {
+        Self { on_note: Box::new(on_note), ..self }
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it is read as.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Whether it is plain text whose lines are its paragraphs, so that its bytes are its text.
+    pub fn is_plain(&self) -> bool {
+        self.is_plain
+    }
+
+    /// Its text, if it [is plain](Self::is_plain).
+    pub fn into_plain(self) -> Result<TextReader<'a>, Box<Self>> {
+        match self.body {
+            Body::Text(stream) if self.is_plain => Ok(stream.input),
+            body => Err(Box::new(Self { body, ..self })),
+        }
+    }
+
+    /// Its source, for a caller that reads it in another way. A packed document has none.
+    pub fn into_source(self) -> Option<TextReader<'a>> {
+        match self.body {
+            Body::Text(stream) => Some(stream.input),
+            Body::Packed(..) => None,
+        }
     }
 
     /// The next paragraphs, or `None` at the end.
     pub fn next_part(&mut self) -> Result<Option<Part>, Error> {
-        let (next, is_packed) = match &mut self.body {
-            Body::Text(stream) => (stream.next(self.lines_read)?, false),
-            Body::Word(package) => {
-                (package.next_story().map_err(|fault| unreadable(&self.name, None, fault))?, true)
-            }
+        let next = match &mut self.body {
+            Body::Text(stream) => stream.next(self.lines_read)?,
+            Body::Packed(_, prose) => prose.take().map(|prose| (String::new(), prose)),
         };
-        Ok(next.map(|(source, prose)| {
-            let part = Part { source, prose, lines_before: self.lines_read, is_packed };
-            self.lines_read += line_ends(part.shown());
-            part
-        }))
+        let Some((source, prose)) = next else { return Ok(None) };
+        prose.notes.iter().for_each(|note| (self.on_note)(note));
+        let (lines_before, paragraphs_before) = (self.lines_read, self.paragraphs_read);
+        self.lines_read += line_ends(&source);
+        self.paragraphs_read += line_ends(&prose.text);
+        Ok(Some(Part { source, prose, lines_before, paragraphs_before }))
     }
 
     /// All the running text, with a paragraph on each line.
@@ -79,11 +136,7 @@ impl<'a> Document<'a> {
     }
 
     /// Writes the document with the marks that `mark` gives to the text of each part, and says
-    /// whether any changed.
-    ///
-    /// # Panics
-    ///
-    /// If `mark` drops letters.
+    /// whether any changed. A word whose letters `mark` adds to or drops stays as it is.
     pub fn rewrite(
         self,
         out: &mut TextWriter<impl Write>,
@@ -99,26 +152,31 @@ impl<'a> Document<'a> {
         mut mark: impl FnMut(&Part) -> Result<String, E>,
     ) -> Result<bool, E> {
         let unwritable = |cause| Error::from(ohun_text::Error::Write(cause));
-        let (mut has_changed, mut has_begun) = (false, false);
+        let mut has_changed = false;
+        let mut has_begun = false;
+        let mut edits = Vec::new();
         while let Some(part) = self.next_part()? {
             let marked = mark(&part)?;
-            let rewritten =
-                (marked != part.text()).then(|| part.prose.rewrite(&part.source, &marked));
-            has_changed |= rewritten.is_some();
-            match &mut self.body {
-                Body::Word(package) => package.replace_story(rewritten),
-                Body::Text(stream) => {
-                    if !std::mem::replace(&mut has_begun, true) {
-                        out.begin(&stream.input).map_err(unwritable)?;
-                    }
-                    out.write(&rewritten.unwrap_or(part.source)).map_err(unwritable)?;
-                    out.get_mut().flush().map_err(unwritable)?;
+            if let Body::Text(stream) = &self.body {
+                if !has_begun {
+                    out.begin(self.format.written_in(stream.input.encoding()))
+                        .map_err(unwritable)?;
+                    has_begun = true;
                 }
+                let written = match self.is_plain {
+                    true => marked,
+                    false => splice(&part.source, 0, &part.prose.edits(&marked)),
+                };
+                has_changed |= written != part.source;
+                out.write(&written).map_err(unwritable)?;
+                out.get_mut().flush().map_err(unwritable)?;
+            } else {
+                edits = part.prose.edits(&marked);
             }
         }
-        if let Body::Word(package) = self.body {
-            let bytes =
-                package.into_bytes().map_err(|fault| unreadable(&self.name, None, fault))?;
+        if let Body::Packed(packed, _) = self.body {
+            has_changed = !edits.is_empty();
+            let bytes = packed.write(&edits).map_err(|fault| fault.of(&self.name, |_| None))?;
             out.get_mut().write_all(&bytes).map_err(unwritable)?;
         }
         Ok(has_changed)
@@ -135,7 +193,7 @@ impl Stream<'_> {
             self.unread.extend(block);
             if self.unread.len() > LARGEST {
                 let line = (lines_read > 0).then_some(lines_read + 1);
-                return Err(unreadable(self.input.name(), line, too_large()));
+                return Err(Fault::at(0, too_large_message()).of(self.input.name(), |_| line));
             }
             if !self.has_ended && (PATIENCE..2 * scanned).contains(&self.unread.len()) {
                 continue;
@@ -144,11 +202,11 @@ impl Stream<'_> {
 
             let mut prose = Prose::default();
             let source = if self.has_ended { &self.unread } else { whole_lines(&self.unread) };
-            let length =
-                self.scanner.scan(source, self.has_ended, &mut prose).map_err(|fault| {
-                    let line = fault.at.map(|byte| lines_read + line_ends(&source[..byte]) + 1);
-                    unreadable(self.input.name(), line, fault)
-                })?;
+            let line_of = |byte| {
+                Some(lines_read + line_ends(&source[..source.floor_char_boundary(byte)]) + 1)
+            };
+            let scanned = self.scanner.scan(source, self.has_ended, &mut prose);
+            let length = scanned.map_err(|fault| fault.of(self.input.name(), line_of))?;
             if length > 0 || self.has_ended {
                 let rest = self.unread.split_off(length);
                 return Ok(Some((std::mem::replace(&mut self.unread, rest), prose)));
@@ -165,9 +223,9 @@ fn whole_lines(text: &str) -> &str {
 }
 
 pub(crate) fn too_large() -> Fault {
-    Fault::new(format!("it is over the limit of {} MB; split it", LARGEST / 1_000_000))
+    Fault::new(too_large_message())
 }
 
-fn unreadable(name: &str, line: Option<usize>, fault: Fault) -> Error {
-    Error::Unreadable { name: name.to_owned(), line, fault: fault.message }
+fn too_large_message() -> String {
+    format!("it is over the limit of {} MB; split it", LARGEST / 1_000_000)
 }

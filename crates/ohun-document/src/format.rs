@@ -1,20 +1,34 @@
-//! The kinds of document, and which of a document's text is wanted.
+//! The kinds of document.
 
+use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+use ohun_text::Encoding;
+
 /// A kind of document.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// Plain text.
     #[default]
     Text,
     /// A Word document.
     Docx,
+    /// A PowerPoint presentation.
+    Pptx,
+    /// An Excel workbook.
+    Xlsx,
+    /// An OpenDocument text.
+    Odt,
     /// A web page, or a part of one.
     Html,
     /// CommonMark, with tables, footnotes and front matter.
     Markdown,
+    /// Any XML, or XLIFF.
+    Xml,
+    /// A gettext catalogue.
+    Po,
     /// SubRip subtitles.
     Srt,
     /// WebVTT subtitles.
@@ -23,21 +37,35 @@ pub enum Format {
     Csv,
     /// A table, most likely with tabs between its cells.
     Tsv,
-    /// A JSON object on each line.
+    /// A JSON value.
+    Json,
+    /// A JSON value on each line.
     Jsonl,
+    /// A token on each line, and its tags.
+    Conll,
+    /// Universal Dependencies' ten columns.
+    Conllu,
 }
 
 /// Each format with its name, and the other endings that its files have.
-const NAMES: [(Format, &str, &[&str]); 9] = [
+const NAMES: [(Format, &str, &[&str]); 17] = [
     (Format::Text, "text", &["txt"]),
     (Format::Docx, "docx", &["docm", "dotx"]),
+    (Format::Pptx, "pptx", &["pptm", "ppsx", "potx"]),
+    (Format::Xlsx, "xlsx", &["xlsm", "xltx"]),
+    (Format::Odt, "odt", &["ott"]),
     (Format::Html, "html", &["htm", "xhtml"]),
     (Format::Markdown, "markdown", &["md"]),
+    (Format::Xml, "xml", &["xlf", "xliff"]),
+    (Format::Po, "po", &["pot"]),
     (Format::Srt, "srt", &[]),
     (Format::Vtt, "vtt", &[]),
     (Format::Csv, "csv", &[]),
     (Format::Tsv, "tsv", &["tab"]),
+    (Format::Json, "json", &[]),
     (Format::Jsonl, "jsonl", &["ndjson"]),
+    (Format::Conll, "conll", &["iob", "bio"]),
+    (Format::Conllu, "conllu", &[]),
 ];
 
 impl Format {
@@ -50,6 +78,48 @@ impl Format {
     pub fn of(path: &Path) -> Option<Self> {
         path.extension()?.to_str()?.parse().ok()
     }
+
+    /// Whether its files are zip archives.
+    pub fn is_packed(self) -> bool {
+        matches!(self, Self::Docx | Self::Pptx | Self::Xlsx | Self::Odt)
+    }
+
+    /// Whether its text is chosen by columns.
+    pub fn has_columns(self) -> bool {
+        matches!(self, Self::Csv | Self::Tsv | Self::Xlsx)
+    }
+
+    /// Whether its text is chosen by fields.
+    pub fn has_fields(self) -> bool {
+        matches!(self, Self::Json | Self::Jsonl)
+    }
+
+    /// Whether two of its files, one after the other, are still one of them.
+    pub fn can_be_joined(self) -> bool {
+        !self.is_packed() && !matches!(self, Self::Xml | Self::Po | Self::Json)
+    }
+
+    /// The encoding in which a file that was `read` in another is written. A legacy one lacks most
+    /// marked letters. Markup declares its encoding and can refer to any letter, and a spreadsheet
+    /// knows UTF-8 only by its byte order mark.
+    pub fn written_in(self, read: Encoding) -> Encoding {
+        match self {
+            Self::Html | Self::Xml => read,
+            Self::Csv | Self::Tsv if !read.is_unicode() => Encoding::UTF_8_WITH_BOM,
+            _ => read.or_utf_8(),
+        }
+    }
+
+    pub(crate) fn listing() -> String {
+        Vec::from_iter(Self::names()).join(", ")
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let found = NAMES.iter().find(|(format, ..)| format == self);
+        f.pad(found.map_or("", |(_, name, _)| name))
+    }
 }
 
 impl FromStr for Format {
@@ -59,63 +129,7 @@ impl FromStr for Format {
         let lower = name.to_ascii_lowercase();
         let found =
             NAMES.iter().find(|(_, own, others)| *own == lower || others.contains(&&*lower));
-        found.map(|&(format, ..)| format).ok_or_else(|| {
-            let names: Vec<_> = Self::names().collect();
-            format!("unknown format {name:?}; the known ones are {}", names.join(", "))
-        })
-    }
-}
-
-/// How to find a document's running text.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Layout {
-    /// The format, if the file's name is not to say.
-    pub format: Option<Format>,
-    /// The columns of a table, by name or by number from 1. With none, every cell is text.
-    pub columns: Vec<String>,
-    /// The fields of JSON Lines, with dots between the names of nested ones. With none, every
-    /// string is text.
-    pub fields: Vec<String>,
-    /// Whether plain text is hard-wrapped, so that only a blank line ends a paragraph.
-    pub paragraphs: bool,
-}
-
-impl Layout {
-    /// All the running text of one format.
-    pub fn of(format: Format) -> Self {
-        Self { format: Some(format), ..Self::default() }
-    }
-
-    /// The format of the file called `name`. If columns or fields are asked for, a name that says
-    /// no more than "text" is taken for one that has them.
-    pub fn format_of(&self, name: &str) -> Format {
-        let named = || Format::of(Path::new(name)).filter(|&format| format != Format::Text);
-        match self.format.or_else(named) {
-            Some(format) => format,
-            None if !self.columns.is_empty() => Format::Csv,
-            None if !self.fields.is_empty() => Format::Jsonl,
-            None => Format::Text,
-        }
-    }
-
-    /// Refuses columns or fields that none of the documents of these `formats` can have.
-    pub fn check(
-        &self,
-        mut formats: impl Iterator<Item = Format> + Clone,
-    ) -> Result<(), &'static str> {
-        if !self.columns.is_empty()
-            && !formats.clone().any(|f| matches!(f, Format::Csv | Format::Tsv))
-        {
-            Err("only a CSV or TSV file has columns")
-        } else if !self.fields.is_empty() && !formats.any(|format| format == Format::Jsonl) {
-            Err("only a JSON Lines file has fields")
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Whether the file called `name` is read line by line, as it is.
-    pub fn is_plain(&self, name: &str) -> bool {
-        self.format_of(name) == Format::Text && !self.paragraphs
+        let unknown = || format!("unknown format {name:?}; the known ones are {}", Self::listing());
+        found.map(|&(format, ..)| format).ok_or_else(unknown)
     }
 }

@@ -13,15 +13,26 @@
 //! # Ok::<(), ohun_document::Error>(())
 //! ```
 
+mod columns;
+pub mod conll;
 mod document;
 mod error;
 mod format;
 mod formats;
+mod identify;
+mod language;
+mod layout;
+mod package;
 mod part;
 mod prose;
+mod splice;
+mod xml;
 
+pub use columns::Table;
 pub use document::{Document, LARGEST};
 pub use error::Error;
-pub use format::{Format, Layout};
-pub use formats::column_names;
-pub use part::{Part, Place};
+pub use format::Format;
+pub use identify::other_kind;
+pub use language::Language;
+pub use layout::Layout;
+pub use part::{Cell, Location, Origin, Part};

@@ -1,30 +1,28 @@
 //! Running text, with the bytes of the source that each piece of it stands for.
 
-use std::fmt::Write;
 use std::ops::Range;
 
-use ohun_text::clusters;
-
-/// How the source writes letters beyond ASCII.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Escape {
-    None,
-    Html,
-    Json,
-}
+use crate::part::Cell;
+use crate::splice::Escape;
 
 #[derive(Clone, Debug)]
-struct Piece {
-    text: Range<usize>,
-    source: Range<usize>,
-    escape: Escape,
+pub(crate) struct Piece {
+    pub text: Range<usize>,
+    pub source: Range<usize>,
+    pub escape: Escape,
 }
 
 /// A paragraph on each line. The spaces and line ends that stand for markup belong to no piece.
 #[derive(Debug, Default)]
 pub(crate) struct Prose {
     pub text: String,
+    /// In a table or in JSON, where each paragraph is.
+    pub cells: Vec<Cell>,
+    /// What the user should know about text that was left out.
+    pub notes: Vec<String>,
     pieces: Vec<Piece>,
+    /// Further places where the source has some of the same text, which change with it.
+    copies: Vec<Piece>,
     /// Whether a space is due before more text.
     has_gap: bool,
 }
@@ -86,24 +84,45 @@ impl Prose {
         }
     }
 
-    /// Adds what `read` adds or, if that is nothing, an empty line, so that results pair with rows.
-    pub fn at_least_a_line(&mut self, read: impl FnOnce(&mut Self)) {
+    /// Adds the paragraphs that `read` adds or, if it adds none, an empty one, so that every cell
+    /// has a result.
+    pub fn in_cell(&mut self, cell: Cell, read: impl FnOnce(&mut Self)) {
         let before = self.text.len();
         read(self);
+        self.end_paragraph();
         if self.text.len() == before {
             self.text.push('\n');
         }
+        let paragraphs = self.text[before..].matches('\n').count();
+        self.cells.extend(std::iter::repeat_n(cell, paragraphs));
     }
 
-    /// Adds the paragraphs of `other`.
-    pub fn append(&mut self, mut other: Self) {
+    /// Adds the paragraphs of `other`, whose source starts at byte `origin` of this one's.
+    pub fn append(&mut self, mut other: Self, origin: usize) {
         other.end_paragraph();
         let shift = self.text.len();
+        let moved = |Piece { text, source, escape }| Piece {
+            text: text.start + shift..text.end + shift,
+            source: source.start + origin..source.end + origin,
+            escape,
+        };
         self.text.push_str(&other.text);
-        self.pieces.extend(other.pieces.into_iter().map(|piece| Piece {
-            text: piece.text.start + shift..piece.text.end + shift,
-            ..piece
-        }));
+        self.pieces.extend(other.pieces.into_iter().map(moved));
+        self.copies.extend(other.copies.into_iter().map(moved));
+    }
+
+    /// Says that the source has all this text a second time, as `copy`.
+    pub fn add_copy(&mut self, copy: Self) {
+        self.copies.extend(copy.pieces.into_iter().chain(copy.copies));
+    }
+
+    /// Says that the source has the last piece a second time, at these bytes.
+    pub fn repeat_last(&mut self, source: Range<usize>) {
+        self.copies.extend(self.pieces.last().map(|last| Piece { source, ..last.clone() }));
+    }
+
+    pub fn pieces(&self) -> impl Iterator<Item = &Piece> {
+        self.pieces.iter().chain(&self.copies)
     }
 
     fn in_paragraph(&self) -> bool {
@@ -117,57 +136,5 @@ impl Prose {
             source.start
                 + if text.len() == source.len() { byte.saturating_sub(text.start) } else { 0 }
         })
-    }
-
-    /// `source` with the marks of `marked`, which has the letters of this text one for one. A
-    /// letter goes, with all its marks, to the piece that it starts in.
-    pub fn rewrite(&self, source: &str, marked: &str) -> String {
-        let mut letters = clusters(&self.text).zip(clusters(marked));
-        let (mut old_end, mut new_end, mut is_same) = (0, 0, true);
-        let mut follow = |byte: usize| {
-            while old_end < byte {
-                let (old, new) = letters.next().expect("only marks have changed");
-                (old_end, new_end, is_same) =
-                    (old_end + old.len(), new_end + new.len(), old == new);
-            }
-            if is_same { new_end - (old_end - byte) } else { new_end }
-        };
-        let mut edits = Vec::new();
-        for piece in &self.pieces {
-            let text = &marked[follow(piece.text.start)..follow(piece.text.end)];
-            if *text != self.text[piece.text.clone()] {
-                edits.push((piece, text));
-            }
-        }
-        edits.sort_by_key(|(piece, _)| piece.source.start);
-
-        let mut out =
-            String::with_capacity(source.len() + marked.len().saturating_sub(self.text.len()));
-        let mut copied = 0;
-        for (piece, text) in edits {
-            out.push_str(&source[copied..piece.source.start]);
-            piece.escape.write(text, &mut out);
-            copied = piece.source.end;
-        }
-        out + &source[copied..]
-    }
-}
-
-impl Escape {
-    fn write(self, text: &str, out: &mut String) {
-        if self == Self::None {
-            return out.push_str(text);
-        }
-        for c in text.chars() {
-            let written = match self {
-                _ if c.is_ascii() => out.write_char(c),
-                Self::Html => write!(out, "&#{};", u32::from(c)),
-                _ => c
-                    .encode_utf16(&mut [0; 2])
-                    .iter()
-                    .try_for_each(|unit| write!(out, "\\u{unit:04x}")),
-            };
-            written.expect("a string takes any text");
-        }
     }
 }

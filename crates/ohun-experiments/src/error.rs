@@ -1,4 +1,3 @@
-use std::io;
 use std::path::PathBuf;
 
 /// Why a recipe could not be read or run.
@@ -21,14 +20,9 @@ pub enum Error {
         /// The command that fetches it, if one does.
         command: Option<String>,
     },
-    /// A result could not be written.
-    #[error("cannot write {path}: {cause}")]
-    Write {
-        /// The file or folder.
-        path: PathBuf,
-        /// What the system reported.
-        cause: io::Error,
-    },
+    /// A result could not be written, or may not be.
+    #[error(transparent)]
+    Write(#[from] ohun_store::WriteError),
     /// A text could not be read.
     #[error(transparent)]
     Text(#[from] ohun::text::Error),

@@ -1,21 +1,22 @@
 //! Scores a system on test text under conditions.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use ohun::Tagger;
 use ohun::text::{Sentence, Task};
-use ohun_corpus::{TaggedText, write_conll};
+use ohun_corpus::TaggedText;
+use ohun_document::conll::write_conll;
 use ohun_score::{Resampling, score_marks, score_tags};
 use serde_json::json;
 
 use crate::conditions::Condition;
 use crate::error::Error;
-use crate::files::write;
 use crate::mistakes::Mistake;
 use crate::outcome::{Outcome, Scores};
+use crate::predictions::Predictions;
 use crate::restoring::Answers;
 use crate::system::System;
 
@@ -37,8 +38,6 @@ pub struct Evaluation<'a> {
     pub system: &'a System,
     /// What tables call it.
     pub name: &'a str,
-    /// The folder under which its predictions are saved.
-    pub out: &'a Path,
     /// Decides the conditions that involve chance, and the intervals.
     pub seed: u64,
     /// If given, only this many of a test's sentences are used, at even steps from the first.
@@ -51,19 +50,21 @@ struct Trial<'a> {
     test: &'a str,
     condition: Condition,
     rng: Rng,
+    predictions: &'a mut Predictions,
 }
 
 impl Evaluation<'_> {
-    /// Scores the system on `test`, which tables call `name`, and saves its output. A language model
-    /// has two outcomes, raw and guarded.
+    /// Scores the system on `test`, which tables call `name`, and adds its output to `predictions`.
+    /// A language model has two outcomes, raw and guarded.
     pub fn run(
         &self,
         name: &str,
         test: Test<'_>,
         condition: Condition,
+        predictions: &mut Predictions,
     ) -> Result<Vec<Outcome>, Error> {
-        let mut trial =
-            Trial { evaluation: *self, test: name, condition, rng: Rng::with_seed(self.seed) };
+        let rng = Rng::with_seed(self.seed);
+        let mut trial = Trial { evaluation: *self, test: name, condition, rng, predictions };
         match test {
             Test::Marked(lines) => trial.restore(lines),
             Test::Tagged(text) => Ok(vec![trial.tag(text)?]),
@@ -117,12 +118,12 @@ impl Trial<'_> {
             let scores = Scores::Marks { intervals: scores.intervals(self.resampling()), scores };
             let kind = replies.map_or(String::new(), |replies| format!("{}.", replies.output));
             let predictions =
-                self.save("restore", &(kind + "txt"), (lines.join("\n") + "\n").as_bytes())?;
+                self.save("restore", &(kind + "txt"), (lines.join("\n") + "\n").into());
             if !said.is_empty() {
                 let rows = input.iter().zip(said).map(|(input, replies)| {
                     json!({"input": input, "replies": replies}).to_string() + "\n"
                 });
-                self.save("restore", "replies.jsonl", String::from_iter(rows).as_bytes())?;
+                self.save("restore", "replies.jsonl", String::from_iter(rows).into());
             }
             let mistakes = Mistake::of_marks(orthography, &gold, &lines);
             Ok(Outcome {
@@ -156,7 +157,7 @@ impl Trial<'_> {
         let scores =
             score_tags(&gold, &output, (*task).into()).map_err(|cause| self.unscorable(cause))?;
         let scores = Scores::Tags { intervals: scores.intervals(self.resampling()), scores };
-        let predictions = self.save(&task.to_string(), "txt", &as_conll(&gold, &output))?;
+        let predictions = self.save(&task.to_string(), "txt", as_conll(&gold, &output));
         Ok(Outcome {
             mistakes: Mistake::of_tags(&gold, &output),
             ..self.outcome(&task.to_string(), scores, work, predictions)
@@ -190,14 +191,9 @@ impl Trial<'_> {
         }
     }
 
-    fn save(&self, task: &str, ending: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
-        let flat = |path: &str| {
-            path.replace(['/', '\\', ':'], "-").trim_start_matches(['.', '-']).to_owned()
-        };
-        let file = format!("{}.{task}.{}.{ending}", flat(self.test), self.condition);
-        let path =
-            self.evaluation.out.join("predictions").join(flat(self.evaluation.name)).join(file);
-        write(&path, bytes).map(|()| path)
+    fn save(&mut self, task: &str, ending: &str, bytes: Vec<u8>) -> PathBuf {
+        let file = format!("{}.{task}.{}.{ending}", self.test, self.condition);
+        self.predictions.add(self.evaluation.name, &file, bytes)
     }
 
     fn resampling(&self) -> Resampling {

@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+use ohun_store::WriteError;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use crate::error::Error;
@@ -11,12 +13,20 @@ use crate::error::Error;
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
     let written = folder.and_then(|()| ohun_store::write_atomically(path, bytes));
-    written.map_err(|cause| Error::Write { path: path.to_owned(), cause })
+    Ok(written.map_err(WriteError::at(path))?)
 }
 
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Error> {
-    let json = serde_json::to_vec_pretty(value);
-    write(path, &json.map_err(|cause| Error::Write { path: path.to_owned(), cause: cause.into() })?)
+    write(path, &json(value))
+}
+
+pub(crate) fn json(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec_pretty(value).expect("results have only text for keys")
+}
+
+/// The JSON of a file, if it can be read.
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
 pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {

@@ -33,11 +33,11 @@ impl Orthography {
             (false, true) => Strip::Plain,
             (false, false) => Strip::Marks,
         };
-        rewrite(text, |text| self.0.strip(text, strip))
+        rewrite(text, |text| self.0.strip_prose(text, strip))
     }
 
     fn normalize(&self, text: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
-        rewrite(text, |text| self.0.normalize(text))
+        rewrite(text, |text| self.0.normalize_prose(text))
     }
 
     fn score_marks(

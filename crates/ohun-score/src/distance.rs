@@ -1,7 +1,7 @@
 //! Edit distance for long sequences that differ little.
 
 /// The Levenshtein distance, by following diagonals (Ukkonen 1985). Its time grows with the
-/// square of the distance rather than of the length, so a whole book can be one line.
+/// square of the distance rather than of the length.
 pub(crate) fn edit_distance<T: PartialEq>(a: &[T], b: &[T]) -> usize {
     let (rows, columns) = (a.len() as isize, b.len() as isize);
     // For each diagonal, the furthest row that the edits so far can reach.

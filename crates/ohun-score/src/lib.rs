@@ -12,6 +12,7 @@ mod distance;
 mod marks;
 mod report;
 mod significance;
+mod stretches;
 mod tags;
 mod vowelling;
 
@@ -47,6 +48,16 @@ pub enum Error {
         gold: String,
         /// What the output has there.
         output: String,
+    },
+    /// A line is too long to be aligned.
+    #[error(
+        "line {line} goes on for over {limit} words that do not pair with the reference's; split it"
+    )]
+    LongLine {
+        /// The line, counted from 1.
+        line: usize,
+        /// The most words that are aligned at once.
+        limit: usize,
     },
     /// There is nothing to score.
     #[error("the reference holds no words")]

@@ -6,6 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::Error;
 use crate::distance::edit_distance;
 use crate::report::{MarkScores, SyllableErrors};
+use crate::stretches::{LONGEST_STRETCH, stretches};
 use crate::vowelling::{Letter, VowelTally};
 
 /// Longer words are counted with those of this many syllables.
@@ -24,7 +25,7 @@ pub fn score_marks(
     let mut tally = Tally::default();
     for (gold, output) in gold.iter().zip(output) {
         let normalize = |line: &str| orthography.normalize(line);
-        tally.add_line(orthography, &normalize(gold.as_ref()), &normalize(output.as_ref()));
+        tally.add_line(orthography, &normalize(gold.as_ref()), &normalize(output.as_ref()))?;
     }
     if tally.words.total == 0 {
         return Err(Error::NoWords);
@@ -83,9 +84,12 @@ impl Rate {
 
     /// WER, CER and hallucination WER over some lines, given the edits of each.
     pub fn of_lines(lines: impl Iterator<Item = [Self; 3]>) -> [f64; 3] {
+        Self::sum(lines).map(Self::fraction)
+    }
+
+    fn sum(edits: impl Iterator<Item = [Self; 3]>) -> [Self; 3] {
         let add = |a: Self, b: Self| Self { errors: a.errors + b.errors, total: a.total + b.total };
-        let sums = lines.fold([Self::default(); 3], |a, b| [0, 1, 2].map(|n| add(a[n], b[n])));
-        sums.map(Self::fraction)
+        edits.fold([Self::default(); 3], |a, b| [0, 1, 2].map(|n| add(a[n], b[n])))
     }
 
     pub fn fraction(self) -> f64 {
@@ -107,20 +111,33 @@ struct Tally {
 }
 
 impl Tally {
-    fn add_line(&mut self, orthography: &Orthography, gold: &str, output: &str) {
+    fn add_line(
+        &mut self,
+        orthography: &Orthography,
+        gold: &str,
+        output: &str,
+    ) -> Result<(), Error> {
         let lines = [gold, output];
         let bare = lines.map(|line| orthography.strip(line, Strip::Plain));
         let bare = bare.each_ref().map(String::as_str);
-        self.edits.push([
-            Rate::of_edits(lines.map(|line| line.split_whitespace().collect())),
-            Rate::of_edits(lines.map(|line| line.trim().nfd().collect())),
-            Rate::of_edits(bare.map(|line| line.split_whitespace().collect())),
-        ]);
+        let Some(stretches) = stretches(orthography, lines.map(str::trim)) else {
+            return Err(Error::LongLine { line: self.edits.len() + 1, limit: LONGEST_STRETCH });
+        };
+        let edits = stretches.into_iter().map(|lines| {
+            let bare = lines.map(|line| orthography.strip(line, Strip::Plain));
+            [
+                Rate::of_edits(lines.map(|line| line.split_whitespace().collect())),
+                Rate::of_edits(lines.map(|line| line.nfd().collect())),
+                Rate::of_edits(bare.each_ref().map(|line| line.split_whitespace().collect())),
+            ]
+        });
+        self.edits.push(Rate::sum(edits));
         let words = |line| words(orthography, line);
         self.altered_lines += usize::from(words(bare[0]) != words(bare[1]));
         for [gold, output] in word_pairs(orthography, gold, output) {
             self.add_word(orthography, gold, output);
         }
+        Ok(())
     }
 
     fn add_word(&mut self, orthography: &Orthography, gold: &str, output: &str) {

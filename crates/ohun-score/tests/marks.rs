@@ -76,3 +76,12 @@ fn arabic_is_counted_in_four_named_ways() {
     assert_eq!((scores.der, scores.wer, vowelling.der_marked), (2. / 8., 2. / 3., 1. / 6.));
     assert_eq!(vowelling.variant, "with case endings, every letter");
 }
+
+#[test]
+fn a_long_line_is_scored_in_stretches_or_refused() {
+    let gold = "ilé wa ".repeat(10_000);
+    let scores = score("yor", &[&gold], &[&gold.replace('é', "e")]).unwrap();
+    assert_eq!((scores.word_accuracy, scores.wer), (0.5, 0.5));
+    let unrelated = score("yor", &[&gold], &[&"ọjà ".repeat(20_000)]);
+    assert!(matches!(unrelated, Err(Error::LongLine { .. })));
+}

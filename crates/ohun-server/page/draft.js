@@ -71,3 +71,31 @@ export function lines(draft) {
     return { start, text, pins: pins.map((pin) => moved(pin, -start)) };
   });
 }
+
+/**
+ * A draft of `text`, which keeps the choices of each line that it shares with `draft`.
+ * @param {Draft} draft
+ * @param {string} text
+ * @returns {Draft}
+ */
+export function carriedOver(draft, text) {
+  /** @type {Map<string, Line[]>} By the text that they had before any choice. */
+  const known = new Map();
+  for (const line of lines(draft)) {
+    const typed = line.pins.reduceRight(
+      (rest, pin) => rest.slice(0, pin.start) + pin.typed + rest.slice(pin.end),
+      line.text,
+    );
+    known.get(typed)?.push(line) ?? known.set(typed, [line]);
+  }
+  /** @type {Pin[]} */
+  const pins = [];
+  let start = 0;
+  const texts = text.split("\n").map((typed) => {
+    const line = known.get(typed)?.shift() ?? { text: typed, pins: [] };
+    pins.push(...line.pins.map((pin) => moved(pin, start)));
+    start += line.text.length + 1;
+    return line.text;
+  });
+  return { text: texts.join("\n"), pins };
+}

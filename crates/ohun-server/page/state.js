@@ -149,6 +149,6 @@ export async function start() {
  * @param {File | undefined} file
  */
 export function choiceIn(file) {
-  if (/\.(csv|tsv|tab)$/i.test(file?.name ?? "")) return "column";
-  return /\.(jsonl|ndjson)$/i.test(file?.name ?? "") ? "field" : undefined;
+  if (/\.(csv|tsv|tab|xlsx|xlsm|xltx)$/i.test(file?.name ?? "")) return "column";
+  return /\.(json|jsonl|ndjson)$/i.test(file?.name ?? "") ? "field" : undefined;
 }

@@ -116,7 +116,7 @@ pub fn answer_all(models: &Models, limits: Limits, calls: &[&Call]) -> Vec<Answe
                 parse(body).and_then(|call: Restore| call.work(at)).map(&mut put_off)
             }
             Call::Tag(body) => parse(body).map(|call: Tag| put_off(call.work(at))),
-            Call::DocumentText(upload) => upload.text(limits),
+            Call::DocumentText(upload) => upload.text(models, limits),
             Call::RestoreDocument(upload) => upload.restore(models, limits),
         });
     }

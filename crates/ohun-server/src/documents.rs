@@ -3,8 +3,8 @@
 use axum::body::Bytes;
 use axum::extract::Multipart;
 use ohun::Options;
-use ohun::text::{Orthography, Strip, TextWriter, clusters};
-use ohun_document::{Document, Layout};
+use ohun::text::{Error as TextError, Orthography, Strip, TextWriter, clusters};
+use ohun_document::{Document, Language, Layout};
 
 use crate::Limits;
 use crate::calls::Restoring;
@@ -13,8 +13,8 @@ use crate::refusal::Refusal;
 
 /// Forms are read on the thread that speaks HTTP, which must not be held up.
 const MOST_FIELDS: usize = 256;
-const FIELDS: &str = "file, lang, column, field, paragraphs, input_format, lexicon, dots_only, \
-    no_case_endings, pausal, min_confidence, marked";
+const FIELDS: &str = "file, lang, column, all_columns, field, all_fields, paragraphs, input_format, \
+    encoding, lexicon, dots_only, no_case_endings, pausal, min_confidence, marked";
 
 /// A file, and what is to be done with it.
 #[derive(Default)]
@@ -61,6 +61,11 @@ impl Upload {
             "lang" => self.lang = Some(value),
             "column" => self.layout.columns.push(value),
             "field" => self.layout.fields.push(value),
+            "all_columns" => self.layout.all_columns = flag()?,
+            "all_fields" => self.layout.all_fields = flag()?,
+            "encoding" => {
+                self.layout.encoding = value.parse().map_err(|e: TextError| e.to_string())?
+            }
             "paragraphs" => self.layout.paragraphs = flag()?,
             "input_format" => self.layout.format = Some(value.parse()?),
             "lexicon" => self.lexicon = value,
@@ -77,8 +82,13 @@ impl Upload {
     }
 
     /// `{"text"}`, with a paragraph on each line.
-    pub fn text(&self, limits: Limits) -> Result<Vec<u8>, Refusal> {
-        Ok(serde_json::json!({ "text": self.running_text(limits)? }).to_string().into_bytes())
+    pub fn text(&self, models: &Models, limits: Limits) -> Result<Vec<u8>, Refusal> {
+        let language = match &self.lang {
+            Some(lang) => Language::of(models.restorer(lang)?.orthography()),
+            None => Language::default(),
+        };
+        let text = self.running_text(&language, limits)?;
+        Ok(serde_json::json!({ "text": text }).to_string().into_bytes())
     }
 
     /// The file with its marks.
@@ -86,25 +96,34 @@ impl Upload {
         let lang = self.lang.clone().ok_or_else(|| Refusal::bad("missing field `lang`"))?;
         let restorer = Restoring { lang, options: self.options, lexicon: self.lexicon.clone() }
             .restorer(models)?;
-        let text = self.running_text(limits)?;
-        let marked = match &self.marked {
-            Some(marked) => {
-                with_marks_of(restorer.orthography(), &text, marked).ok_or_else(|| {
-                    Refusal::bad("marked: it differs from the file's text in more than marks")
-                })?
-            }
-            None => restorer.restore(&text),
+        let language = Language::of(restorer.orthography());
+        let Some(marked) = &self.marked else {
+            return self
+                .write(&language, &restorer.restore(&self.running_text(&language, limits)?));
         };
-        let (mut out, mut lines) = (Vec::new(), marked.split_inclusive(['\r', '\n']));
-        let written = self.open()?.rewrite(&mut TextWriter::new(&mut out), |part| {
+        // The text may have been asked for with the language, or without.
+        for language in [language, Language::default()] {
+            let text = self.running_text(&language, limits)?;
+            if let Some(marked) = with_marks_of(restorer.orthography(), &text, marked) {
+                return self.write(&language, &marked);
+            }
+        }
+        Err(Refusal::bad("marked: it differs from the file's text in more than marks"))
+    }
+
+    fn write(&self, language: &Language, marked: &str) -> Result<Vec<u8>, Refusal> {
+        let mut out = Vec::new();
+        let mut lines = marked.split_inclusive(['\r', '\n']);
+        let written = self.open(language)?.rewrite(&mut TextWriter::new(&mut out), |part| {
             lines.by_ref().take(part.text().split_inclusive(['\r', '\n']).count()).collect()
         });
         written.map_err(Refusal::bad)?;
         Ok(out)
     }
 
-    fn running_text(&self, limits: Limits) -> Result<String, Refusal> {
-        let (mut document, mut text) = (self.open()?, String::new());
+    fn running_text(&self, language: &Language, limits: Limits) -> Result<String, Refusal> {
+        let mut document = self.open(language)?;
+        let mut text = String::new();
         while let Some(part) = document.next_part().map_err(Refusal::bad)? {
             text.push_str(part.text());
             if text.len() > limits.body {
@@ -114,11 +133,10 @@ impl Upload {
         Ok(text)
     }
 
-    fn open(&self) -> Result<Document<'_>, Refusal> {
-        self.layout
-            .check(std::iter::once(self.layout.format_of(&self.name)))
-            .map_err(Refusal::bad)?;
-        Document::open(&self.name, &self.bytes[..], &self.layout).map_err(Refusal::bad)
+    fn open(&self, language: &Language) -> Result<Document<'_>, Refusal> {
+        let layout = Layout { language: language.clone(), ..self.layout.clone() };
+        layout.check(std::iter::once(layout.format_of(&self.name))).map_err(Refusal::bad)?;
+        Document::open(&self.name, &self.bytes[..], &layout).map_err(Refusal::bad)
     }
 }
 

@@ -3,16 +3,65 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
+use std::str::FromStr;
 
 use encoding_rs::{Decoder, DecoderResult, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::error::Error;
 use crate::windows::{BLOCK, Cutter, Window};
 
-/// How a text is saved: UTF-8, unless a byte order mark says otherwise.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Encoding {
-    bom: Option<&'static encoding_rs::Encoding>,
+/// How a text is saved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding {
+    charset: &'static encoding_rs::Encoding,
+    has_bom: bool,
+}
+
+impl Encoding {
+    /// UTF-8 with no byte order mark.
+    pub const UTF_8: Self = Self { charset: UTF_8, has_bom: false };
+    /// UTF-8 with one, which tells a spreadsheet what it is.
+    pub const UTF_8_WITH_BOM: Self = Self { charset: UTF_8, has_bom: true };
+
+    /// Whether the text starts with a byte order mark.
+    pub fn has_bom(self) -> bool {
+        self.has_bom
+    }
+
+    /// Whether it can hold any letter.
+    pub fn is_unicode(self) -> bool {
+        [UTF_8, UTF_16LE, UTF_16BE].contains(&self.charset)
+    }
+
+    /// This encoding, unless a text that starts with `head` has a byte order mark.
+    #[must_use]
+    pub fn or_declared_by(self, head: &[u8]) -> Self {
+        let declared = encoding_rs::Encoding::for_bom(head);
+        declared.map_or(self, |(charset, _)| Self { charset, has_bom: true })
+    }
+
+    /// This encoding if it can hold any letter, and otherwise UTF-8.
+    #[must_use]
+    pub fn or_utf_8(self) -> Self {
+        if self.is_unicode() { self } else { Self::UTF_8 }
+    }
+}
+
+impl Default for Encoding {
+    fn default() -> Self {
+        Self::UTF_8
+    }
+}
+
+/// Takes a label of the WHATWG Encoding Standard, such as `windows-1256`.
+impl FromStr for Encoding {
+    type Err = Error;
+
+    fn from_str(label: &str) -> Result<Self, Error> {
+        let charset = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+        let charset = charset.ok_or_else(|| Error::UnknownEncoding(label.to_owned()))?;
+        Ok(Self { charset, has_bom: false })
+    }
 }
 
 /// Writes one text after another, in the encoding of the first.
@@ -34,26 +83,25 @@ impl<W: Write> TextWriter<W> {
         &mut self.out
     }
 
-    /// Starts the text that `input` has begun to read. After an earlier text, it starts on a new
-    /// line.
-    pub fn begin(&mut self, input: &TextReader<'_>) -> io::Result<()> {
-        let encoding = input.encoding();
+    /// Starts a text. After an earlier text, it starts on a new line.
+    pub fn begin(&mut self, encoding: Encoding) -> io::Result<()> {
         if self.encoding.is_some() {
             return self.write(if self.in_line { "\n" } else { "" });
         }
         self.encoding = Some(encoding);
-        self.write(if encoding.bom.is_some() { "\u{FEFF}" } else { "" })?;
+        self.write(if encoding.has_bom { "\u{FEFF}" } else { "" })?;
         self.in_line = false;
         Ok(())
     }
 
-    /// Writes the next piece of the text.
+    /// Writes the next piece of the text. A letter that a legacy encoding lacks becomes a character
+    /// reference.
     pub fn write(&mut self, text: &str) -> io::Result<()> {
         self.in_line = text.chars().next_back().map_or(self.in_line, |c| c != '\n' && c != '\r');
-        let unit_bytes = match self.encoding.unwrap_or_default().bom {
-            Some(encoding) if encoding == UTF_16LE => u16::to_le_bytes,
-            Some(encoding) if encoding == UTF_16BE => u16::to_be_bytes,
-            _ => return self.out.write_all(text.as_bytes()),
+        let unit_bytes = match self.encoding.unwrap_or_default().charset {
+            charset if charset == UTF_16LE => u16::to_le_bytes,
+            charset if charset == UTF_16BE => u16::to_be_bytes,
+            charset => return self.out.write_all(&charset.encode(text).0),
         };
         self.out.write_all(&text.encode_utf16().flat_map(unit_bytes).collect::<Vec<u8>>())
     }
@@ -74,7 +122,7 @@ impl<W: Write> TextWriter<W> {
         mut rewrite: impl FnMut(&[Window]) -> Result<Vec<String>, E>,
     ) -> Result<(), E> {
         let mut windows = input.next_windows()?;
-        self.begin(&input).map_err(Error::Write)?;
+        self.begin(input.encoding().or_utf_8()).map_err(Error::Write)?;
         while let Some(arrived) = windows {
             rewrite(&arrived)?
                 .iter()
@@ -117,18 +165,30 @@ impl<'a> TextReader<'a> {
         }
     }
 
+    /// Reads the text in `encoding`, unless it starts with a byte order mark.
+    #[must_use]
+    pub fn in_encoding(self, encoding: Encoding) -> Self {
+        Self { decoder: encoding.charset.new_decoder(), ..self }
+    }
+
     /// Opens a file.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let name = path.display().to_string();
-        match File::open(path) {
-            Ok(file) => Ok(Self::new(name, file)),
-            Err(cause) => Err(Error::Read { name, cause }),
-        }
+        Ok(Self::new(path.display().to_string(), open_file(path)?))
     }
 
     /// The text's encoding, which is known once the first windows have been read.
-    fn encoding(&self) -> Encoding {
-        Encoding { bom: encoding_rs::Encoding::for_bom(&self.head).map(|(encoding, _)| encoding) }
+    pub fn encoding(&self) -> Encoding {
+        Encoding { charset: self.decoder.encoding(), has_bom: false }.or_declared_by(&self.head)
+    }
+
+    /// The bytes that have arrived and are not yet read. It waits only until there is one.
+    pub fn peek(&mut self) -> Result<&[u8], Error> {
+        self.input.fill_buf().map_err(|cause| Error::Read { name: self.name.clone(), cause })
+    }
+
+    /// The bytes that are not yet read, for an input that turns out not to be text.
+    pub fn into_bytes(self) -> impl Read + Send + 'a {
+        self.input
     }
 
     /// The windows that have arrived, or `None` at the end. It waits only until there is one.
@@ -171,8 +231,22 @@ impl<'a> TextReader<'a> {
         &self.name
     }
 
+    /// All the lines, without their ends.
+    pub fn into_lines(mut self) -> Result<Vec<String>, Error> {
+        let mut lines = Vec::new();
+        while let Some(arrived) = self.next_lines()? {
+            lines.extend(arrived);
+        }
+        Ok(lines)
+    }
+
     /// The whole text, without its byte order mark.
     pub fn into_string(mut self) -> Result<String, Error> {
+        self.read_to_string()
+    }
+
+    /// The rest of the text.
+    pub fn read_to_string(&mut self) -> Result<String, Error> {
         std::iter::from_fn(|| self.next_block().transpose()).collect()
     }
 
@@ -187,6 +261,11 @@ impl<'a> TextReader<'a> {
         let mut text = String::with_capacity(room.expect("a block is far from overflowing"));
         let (result, read) =
             self.decoder.decode_to_string_without_replacement(bytes, &mut text, is_last);
+        // Every byte means something in a legacy encoding, so UTF-8 would be garbled in silence.
+        let charset = self.decoder.encoding();
+        if charset.is_single_byte() && is_beyond_ascii_in_utf_8(bytes) {
+            return Err(Error::NotLegacy { name: name(), encoding: charset.name() });
+        }
         self.input.consume(read);
         self.has_ended = is_last;
         self.lines_read += text.bytes().filter(|&byte| byte == b'\n').count();
@@ -203,11 +282,20 @@ impl<'a> TextReader<'a> {
     }
 }
 
+/// A block may stop inside a character.
+fn is_beyond_ascii_in_utf_8(block: &[u8]) -> bool {
+    match str::from_utf8(block) {
+        Ok(text) => !text.is_ascii(),
+        Err(fault) => fault.error_len().is_none() && !block[..fault.valid_up_to()].is_ascii(),
+    }
+}
+
+/// Opens a file, with an error that names it.
+pub fn open_file(path: &Path) -> Result<File, Error> {
+    File::open(path).map_err(|cause| Error::Read { name: path.display().to_string(), cause })
+}
+
 /// The lines of a file, without their line ends.
 pub fn read_lines(path: &Path) -> Result<Vec<String>, Error> {
-    let (mut input, mut lines) = (TextReader::open(path)?, Vec::new());
-    while let Some(arrived) = input.next_lines()? {
-        lines.extend(arrived);
-    }
-    Ok(lines)
+    TextReader::open(path)?.into_lines()
 }

@@ -36,6 +36,17 @@ pub enum Error {
         /// The encoding that the text was read in.
         encoding: &'static str,
     },
+    /// A text that was said to be in a legacy encoding is not.
+    #[error("{name} is in UTF-8, not in {encoding}")]
+    NotLegacy {
+        /// The file or stream.
+        name: String,
+        /// The encoding that it was said to be in.
+        encoding: &'static str,
+    },
+    /// No encoding has this label.
+    #[error("unknown encoding {0:?}; give a WHATWG label, such as windows-1256")]
+    UnknownEncoding(String),
     /// Every other character at the start of a text is NUL.
     #[error("{0}, line 1: this is UTF-32, or UTF-16 with no byte order mark; save it as UTF-8")]
     WideText(String),

@@ -11,19 +11,21 @@
 
 mod encoding;
 mod error;
-mod links;
+mod non_words;
 mod offsets;
 mod orthography;
 mod overlap;
 mod settings;
 mod tagged;
 mod tokens;
+mod verbatim;
 mod windows;
 
-pub use encoding::{TextReader, TextWriter, read_lines};
+pub use encoding::{Encoding, TextReader, TextWriter, open_file, read_lines};
 pub use error::Error;
+pub use non_words::non_words;
 pub use offsets::{CharOffset, Position};
-pub use orthography::{Endings, Form, Marks, Orthography, Strip, Syllable, clusters};
+pub use orthography::{Clitics, Endings, Form, Marks, Orthography, Strip, Syllable, clusters};
 pub use overlap::{Overlap, letters_only};
 pub use settings::parse_toml;
 pub use tagged::{OUTSIDE, Place, Sentence, Span, Task, iob2, spans};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::char::is_combining_mark;
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::links::{Scan, scan_link};
+use crate::verbatim::{Scan, path_in, placeholder, scan_link};
 
 /// A stretch without white space that has more letters than this is data, such as base64.
 const LONGEST_CHUNK: usize = 1 << 16;
@@ -17,8 +17,8 @@ pub enum TokenKind {
     Word,
     /// Digits, alone or joined to letters: `2019`, `H1N1`.
     Number,
-    /// Text that must stay as it is to work: a URL, an address, a handle, a hashtag, a file name
-    /// or an identifier.
+    /// Text that must stay as it is to work: a URL, an address, a handle, a hashtag, a path, a
+    /// file name, an identifier, an escape or a placeholder.
     Verbatim,
     /// One punctuation mark or other symbol.
     Symbol,
@@ -67,17 +67,24 @@ fn tokenize_chunk(chunk: &str, mut emit: impl FnMut(TokenKind, Range<usize>)) {
     if chunk.len() > LONGEST_CHUNK && letters().nth(LONGEST_CHUNK).is_some() {
         return emit(TokenKind::Verbatim, 0..chunk.len());
     }
-    let may_link = chunk.bytes().any(|byte| matches!(byte, b'.' | b':' | b'@' | b'#'));
+    let may_link = chunk.bytes().any(|b| matches!(b, b'.' | b':' | b'@' | b'#' | b'/' | b'\\'));
+    let path = if may_link { path_in(chunk) } else { None };
     let mut no_link_before = if may_link { 0 } else { chunk.len() };
     let mut at = 0;
     while at < chunk.len() {
         let rest = &chunk[at..];
-        let (kind, length) = match (at >= no_link_before).then(|| scan_link(rest)) {
-            Some(Scan::Link(length)) => (TokenKind::Verbatim, length),
-            Some(Scan::Text(length)) => {
-                no_link_before = at + length;
-                first_token(rest)
+        let mut verbatim = match &path {
+            Some(path) if path.start == at => Some(path.len()),
+            _ => placeholder(&chunk[..at], rest),
+        };
+        if verbatim.is_none() && at >= no_link_before {
+            match scan_link(rest) {
+                Scan::Link(length) => verbatim = Some(length),
+                Scan::Text(length) => no_link_before = at + length,
             }
+        }
+        let (kind, length) = match verbatim {
+            Some(length) => (TokenKind::Verbatim, length),
             None => first_token(rest),
         };
         emit(kind, at..at + length);

@@ -1,8 +1,9 @@
 use std::fmt::Display;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ohun_neural::train::without_backtrace;
+use ohun_store::WriteError;
 
 /// An error of any library.
 pub(crate) type Cause = Box<dyn std::error::Error + Send + Sync>;
@@ -57,15 +58,9 @@ pub enum Error {
         /// What to do.
         advice: &'static str,
     },
-    /// A result could not be written.
-    #[error("cannot write {path}")]
-    Write {
-        /// The file or folder.
-        path: PathBuf,
-        /// What the system reported.
-        #[source]
-        cause: io::Error,
-    },
+    /// A result could not be written, or may not be.
+    #[error(transparent)]
+    Write(#[from] WriteError),
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -97,7 +92,7 @@ impl Error {
     }
 
     pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |cause| Self::Write { path: path.to_owned(), cause }
+        move |cause| WriteError::at(path)(cause).into()
     }
 
     pub(crate) fn setting(fault: impl Into<String>) -> Self {

@@ -6,13 +6,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ohun::train::Checkpoints;
+use ohun_store::{OutputFolder, WriteRule};
 use serde::Serialize;
 use walkdir::WalkDir;
 
 use crate::checkpoint::Source;
 use crate::error::{Error, Result};
 
-/// The names of the files that a run can write. A folder that holds any other is never replaced.
+/// The files of which a folder that ohun wrote has one, if it has no record of its files.
+const SIGNS: [&str; 2] = ["ohun.json", "restorer.json"];
+/// The files that such a folder has, itself or in a folder for each encoder.
 const OWN_FILES: [&str; 9] = [
     "adapter_config.json",
     "adapter_model.safetensors",
@@ -47,25 +50,19 @@ impl Output {
 
     /// Makes sure, before time is spent, that the folder may be written and is none of `inputs`.
     pub(crate) fn check(&self, inputs: &[Source]) -> Result<()> {
-        let (shown, real) = (self.folder.display(), self.real()?);
+        let real = self.real()?;
         if !real.exists() {
             let parent = real.parent().unwrap_or(&real);
             let probe = fs::create_dir_all(parent).and_then(|()| tempfile::tempfile_in(parent));
             return probe.map(drop).map_err(Error::writing(&self.folder));
         }
-        let is_inside = |input: &Source| matches!(input, Source::Folder(f) if f.canonicalize().is_ok_and(|f| f.starts_with(&real)));
-        let files = files_in(&real).map_err(Error::writing(&self.folder))?;
-        let is_own = |file: &PathBuf| OWN_FILES.iter().any(|name| file.ends_with(name));
-        let fault = if inputs.iter().any(is_inside) {
-            "holds the model that the run starts from; choose another folder"
-        } else if !real.is_dir() || !files.iter().all(is_own) {
-            "exists, and holds more than a model; choose another folder"
-        } else if !files.is_empty() && !self.overwrite {
-            "holds a finished model; choose another folder, or pass --overwrite"
-        } else {
-            return Ok(());
-        };
-        Err(Error::setting(format!("{shown} {fault}")))
+        let folders = inputs.iter().filter_map(|input| match input {
+            Source::Folder(folder) => Some(folder),
+            Source::Hub(_) => None,
+        });
+        let rule = WriteRule::new(self.overwrite).reading(folders);
+        let folder = OutputFolder::open(&self.folder, &rule, None, || recognised(&self.folder));
+        Ok(folder?.check_all()?)
     }
 
     pub(crate) fn checkpoints(&self) -> Result<Checkpoints> {
@@ -79,6 +76,7 @@ impl Output {
         let (new, real) = (stage.path().join("new"), self.real()?);
         fs::create_dir(&new).map_err(&failed)?;
         write(&new)?;
+        OutputFolder::record_all(&new)?;
         // The run may have taken hours, in which something else may have been put there.
         self.check(&[])?;
         let swap = || {
@@ -106,6 +104,15 @@ impl Output {
         let real = self.folder.canonicalize().or_else(|_| std::path::absolute(&self.folder));
         Ok(real.map_err(Error::writing(&self.folder))?.components().collect())
     }
+}
+
+/// The files of a model that ohun wrote in `folder`, as far as their names show.
+fn recognised(folder: &Path) -> Vec<PathBuf> {
+    if !SIGNS.iter().any(|name| folder.join(name).is_file()) {
+        return Vec::new();
+    }
+    let folders = [folder.to_owned(), folder.join("encoder-1"), folder.join("encoder-2")];
+    folders.iter().flat_map(|folder| OWN_FILES.map(|name| folder.join(name))).collect()
 }
 
 /// Removes the state, and whatever a killed run left half written. Nothing else is touched.

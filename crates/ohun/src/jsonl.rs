@@ -39,10 +39,21 @@ impl JsonLines {
         }
     }
 
-    pub fn write(&mut self, parts: &[Part], out: &mut impl Write) -> io::Result<()> {
+    /// `label` gives the fields that each line starts with.
+    pub fn write<L: Serialize>(
+        &mut self,
+        parts: &[Part],
+        label: &mut impl FnMut() -> Option<L>,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
         for part in parts {
             if !self.in_line {
-                out.write_all(br#"{"text":""#)?;
+                out.write_all(b"{")?;
+                if let Some(label) = label() {
+                    out.write_all(inside(&json(&label)))?;
+                    out.write_all(b",")?;
+                }
+                out.write_all(br#""text":""#)?;
             }
             self.in_line = !part.ends_line;
             out.write_all(inside(&part.text))?;
@@ -75,7 +86,7 @@ fn json(value: &(impl Serialize + ?Sized)) -> Vec<u8> {
     serde_json::to_vec(value).expect("results hold only text and numbers")
 }
 
-/// A JSON string without its quotes, or an array without its brackets.
+/// A JSON string without its quotes, or an array or an object without its brackets.
 fn inside(json: &[u8]) -> &[u8] {
     &json[1..json.len() - 1]
 }

@@ -4,12 +4,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ohun::text::{Error, TextWriter};
+use ohun::text::Error;
 use ohun::{Finding, Options, Restorer};
-use ohun_document::{Document, Place};
+use ohun_calls::{Fixed, Fixing, LocatedFinding, check_document, fix_document};
+use ohun_document::{Document, Location};
+use ohun_store::WriteRule;
 use serde::Serialize;
 
-use crate::inputs::{Documents, Input, format_parser, settle};
+use crate::files::Target;
+use crate::inputs::{Documents, Input, settle};
 use crate::language::Language;
 use crate::options::{RestorerOptions, parse_confidence};
 use crate::progress::say;
@@ -34,18 +37,18 @@ pub struct Check {
     /// How to list the findings
     #[arg(short, long, value_enum, default_value_t)]
     format: Format,
-    /// Apply the confident suggestions to the files, and list what remains. Standard input is
-    /// written to standard output, and its list to standard error
+    /// Add the marks that are surely missing, list each change on standard error, and list what
+    /// remains. Standard input is written to standard output, and its list to standard error
     #[arg(long)]
     fix: bool,
+    /// Let --fix also replace marks that were typed
+    #[arg(long, requires = "fix")]
+    replace_marks: bool,
     /// The probability that a suggestion needs in order to be applied
     #[arg(long, value_name = "P", default_value_t = 0.9, value_parser = parse_confidence, requires = "fix")]
     min_confidence: f32,
     #[command(flatten)]
     documents: Documents,
-    /// What the input is [default: what its name says, or else text]
-    #[arg(long, value_name = "FORMAT", value_parser = format_parser())]
-    input_format: Option<ohun_document::Format>,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -60,24 +63,27 @@ enum Format {
 #[derive(Serialize)]
 struct Row<'a> {
     file: &'a str,
-    line: usize,
-    column: usize,
     #[serde(flatten)]
-    finding: &'a Finding,
+    found: &'a LocatedFinding,
 }
 
 impl Check {
     pub fn run(self) -> Result<u8> {
         let restorer = Restorer::new(&self.language.model(self.model.as_deref())?)?;
         let restorer = self.restorer.apply(restorer, Options::default())?;
-        let inputs = self.documents.find(&self.inputs, self.input_format, None)?;
+        let resources =
+            [self.model.as_deref(), self.restorer.lexicon.as_deref(), self.language.file()];
+        let rule = WriteRule::default().reading(resources.into_iter().flatten());
+        let language = ohun_document::Language::of(restorer.orthography());
+        let inputs = self.documents.find(&self.inputs, language, &rule, None)?;
+        let rule = rule.rewriting(inputs.iter().map(Input::stored_at));
         let mut findings = 0;
-        files::print(|out| {
+        files::print(&rule, |out| {
             settle(inputs.iter().map(|input| {
                 findings += if self.fix {
-                    self.fix(&restorer, input, out)?
+                    self.fix(&restorer, input, &rule, out)?
                 } else {
-                    self.list(&restorer, &input.name(), input.document()?, out)?
+                    self.list(&restorer, &input.name, input.document()?, out)?
                 };
                 Ok(())
             }))
@@ -90,65 +96,69 @@ impl Check {
         &self,
         restorer: &Restorer,
         file: &str,
-        mut document: Document<'_>,
+        document: Document<'_>,
         out: &mut dyn Write,
     ) -> Result<usize> {
         let mut count = 0;
-        while let Some(part) = document.next_part()? {
-            let findings = restorer.check(part.text());
-            let places = part.places(findings.iter().map(|finding| finding.bytes.start));
-            for (finding, Place { line, column }) in findings.iter().zip(places) {
-                let row = Row { file, line, column, finding };
-                let text = match self.format {
-                    Format::Text => row.to_text(),
-                    Format::Jsonl => serde_json::to_string(&row)?,
-                };
-                writeln!(out, "{text}").map_err(Error::Write)?;
+        let mut write = |findings: &[LocatedFinding]| {
+            for found in findings {
+                match self.format {
+                    Format::Text => write!(out, "{}", Row { file, found }.to_text())?,
+                    Format::Jsonl => serde_json::to_writer(&mut *out, &Row { file, found })?,
+                }
+                writeln!(out)?;
             }
-            out.flush().map_err(Error::Write)?;
+            out.flush()
+        };
+        check_document(restorer, document, |findings| {
             count += findings.len();
-        }
+            Ok(write(&findings).map_err(Error::Write)?)
+        })?;
         Ok(count)
     }
 
     /// Gives the number of findings that remain. Their places are those of the fixed text.
-    fn fix(&self, restorer: &Restorer, input: &Input, out: &mut dyn Write) -> Result<usize> {
-        let (mut fixed, mut count) = (Vec::new(), 0);
-        input.document()?.rewrite(&mut TextWriter::new(&mut fixed), |part| {
-            let (mut text, mut copied) = (String::new(), 0);
-            for finding in restorer.check(part.text()) {
-                if let Some(spelling) = finding.fix(self.min_confidence) {
-                    text.extend([&part.text()[copied..finding.bytes.start], spelling]);
-                    (copied, count) = (finding.bytes.end, count + 1);
-                }
-            }
-            text + &part.text()[copied..]
-        })?;
-        let list = match &input.path {
-            Some(path) if count > 0 => {
-                files::replace(path, |file| Ok(file.write_all(&fixed).map(|()| true)?))?;
-                say(format!("{}: {count} fixed", input.name()));
+    fn fix(
+        &self,
+        restorer: &Restorer,
+        input: &Input,
+        rule: &WriteRule,
+        out: &mut dyn Write,
+    ) -> Result<usize> {
+        let target =
+            input.path.as_deref().map(|path| Target::new(path, rule, Some(input))).transpose()?;
+        let fixing =
+            Fixing { min_confidence: self.min_confidence, replace_marks: self.replace_marks };
+        let Fixed { bytes, applied } = fix_document(restorer, input.document()?, fixing)?;
+        let list = match target {
+            Some(_) if applied.is_empty() => out,
+            Some(target) => {
+                target.write(|file| Ok(file.write_all(&bytes).map(|()| true)?))?;
                 out
             }
-            Some(_) => out,
             None => {
-                out.write_all(&fixed).map_err(Error::Write)?;
+                out.write_all(&bytes).map_err(Error::Write)?;
                 &mut io::stderr()
             }
         };
-        self.list(restorer, &input.name(), input.document_of(&fixed[..])?, list)
+        for LocatedFinding { location: Location { line, column }, finding, .. } in &applied {
+            let spelling = &finding.suggestions[0].output;
+            say(format!("{}:{line}:{column}: fixed: {} → {spelling}", input.name, finding.word));
+        }
+        self.list(restorer, &input.name, input.rewritten(&bytes)?, list)
     }
 }
 
 impl Row<'_> {
     fn to_text(&self) -> String {
-        let Self { file, line, column, finding: Finding { kind, word, suggestions, .. } } = self;
+        let Location { line, column } = self.found.location;
+        let Finding { kind, word, suggestions, .. } = &self.found.finding;
         let first_three = suggestions.iter().zip([" → ", ", ", ", "]);
         let suggestions: String = first_three
             .map(|(suggestion, joint)| {
                 format!("{joint}{} ({:.2})", suggestion.output, suggestion.confidence)
             })
             .collect();
-        format!("{file}:{line}:{column}: {kind}: {word}{suggestions}")
+        format!("{}:{line}:{column}: {kind}: {word}{suggestions}", self.file)
     }
 }

@@ -9,9 +9,10 @@ use ohun::text::Task;
 use ohun_corpus::{Checked, Finding, Shared};
 use ohun_score::{Agreement, agreement};
 
+use crate::FINDINGS;
+use crate::files::{Overwrite, Target};
 use crate::language::Language;
 use crate::options::{TaggedFiles, TaskName};
-use crate::{FINDINGS, files};
 
 #[derive(clap::Args)]
 #[command(
@@ -23,9 +24,12 @@ pub struct Check {
     /// Running text or tagged files. A shared sentence is a fault of the earlier file
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Write a copy of the first file without its malformed, wrongly tagged and shared sentences
+    /// Write a copy of the first file without its malformed, wrongly tagged, garbled and shared
+    /// sentences
     #[arg(long, value_name = "FILE")]
     clean: Option<PathBuf>,
+    #[command(flatten)]
+    overwrite: Overwrite,
     /// Sentences with fewer letters are stock phrases, and never count as shared
     #[arg(long, value_name = "N", default_value_t = 20)]
     min_letters: usize,
@@ -56,10 +60,10 @@ impl Check {
         let checked =
             ohun_corpus::check(&self.files, &orthography, &self.tagged.labels, self.min_letters)?;
         if let Some(path) = &self.clean {
-            files::check_output(path, &self.files)?;
+            let rule = self.overwrite.rule().reading(&self.files).reading(self.language.file());
             let cleaned = checked[0].cleaned()?;
-            ohun_store::write_atomically(path, cleaned.as_bytes())
-                .with_context(|| files::cannot_write(path))?;
+            Target::new(path, &rule, None)?
+                .write(|file| Ok(file.write_all(cleaned.as_bytes()).map(|()| true)?))?;
         }
         if self.json {
             writeln!(out, "{}", serde_json::to_string(&checked)?)?;

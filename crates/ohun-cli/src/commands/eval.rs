@@ -5,8 +5,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ohun_experiments::{BUILTIN, Condition, Content, Evaluation, Kind, Opening, Reading, Report};
+use ohun_experiments::{BUILTIN, Condition, Content, Kind, Leaderboard, Opening, Reading};
 
+use crate::files::Overwrite;
 use crate::language::Language;
 use crate::language_models::LanguageModels;
 use crate::options::{TaggedFiles, TaskName};
@@ -20,7 +21,7 @@ pub struct Eval {
     #[command(flatten)]
     language: Language,
     /// Marked text, to test restorers, or a tagged file, to test taggers. Marked text may be in a
-    /// CSV, TSV, JSON Lines or Parquet file
+    /// CSV, TSV, Excel, JSON or Parquet file
     test: PathBuf,
     /// A system to test: builtin, a model file, a transformer's folder, hf:NAME, chat:NAME@URL, or
     /// saved:FILE for the replies to each line. May be repeated [default: builtin]
@@ -42,6 +43,8 @@ pub struct Eval {
     /// The folder for predictions, scores and the report
     #[arg(short, long, value_name = "DIR", default_value = "ohun-eval")]
     out: PathBuf,
+    #[command(flatten)]
+    overwrite: Overwrite,
     /// Decides the conditions that involve chance, and the intervals
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -69,26 +72,28 @@ impl Eval {
             Opening { as_typed: self.as_typed, ..self.language_models.opening(&self.language)? };
         opening.check(&self.model)?;
 
-        let Self { seed, sample, ref out, .. } = self;
-        let test_name = self.test.file_name().unwrap_or_default().to_string_lossy();
-        let mut report = Report::new(&format!("Scores on {test_name}"));
-        for name in &self.model {
-            let (name, system) = &opening.open(name, is_for_tags)?;
-            let conditions = match &self.conditions[..] {
-                [] if has_replies => vec![Condition::Stripped],
-                [] => Condition::usual(system.orthography()),
-                given => given.to_vec(),
-            };
-            for test in content.tests() {
-                for &condition in &conditions {
-                    report.outcomes.0.extend(
-                        Evaluation { system, name, out, seed, sample }
-                            .run(&test_name, test, condition)?,
-                    );
-                }
-            }
-            report.save(out)?;
-        }
+        let saved = self
+            .model
+            .iter()
+            .map(|name| if let Kind::Saved(path) = Kind::of(name) { path } else { name });
+        let rule = self.overwrite.rule().reading(saved).reading([&self.test]);
+        let rule = rule.reading(self.language.file()).reading(self.language_models.files());
+        let out = &self.out;
+        let leaderboard = Leaderboard {
+            test_name: &self.test.file_name().unwrap_or_default().to_string_lossy(),
+            test: &content,
+            conditions: if self.conditions.is_empty() && has_replies {
+                &[Condition::Stripped]
+            } else {
+                &self.conditions
+            },
+            sample: self.sample,
+            seed: self.seed,
+            out,
+            rule: &rule,
+        };
+        let report =
+            leaderboard.run(self.model.iter().map(|name| opening.open(name, is_for_tags)))?;
         say(format!("the predictions, the scores and report.html are in {}", out.display()));
         let shown =
             if self.json { serde_json::to_string(&report.outcomes)? } else { report.to_string() };

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use ohun_experiments::{Catalogue, Entry, Fetched, Overrides, Recipe};
+use ohun_store::WriteRule;
 
 use crate::files;
 use crate::options::DataOption;
@@ -47,7 +48,7 @@ impl Fetch {
 
         let entries = catalogue
             .select(|path| self.recipes.is_empty() || wanted.iter().any(|name| name == path));
-        files::print(|out| {
+        files::print(&WriteRule::default().reading(&self.recipes), |out| {
             for Entry { path, repository, makers, licence, .. } in &entries {
                 writeln!(out, "{path}\n  from {repository}, by {makers}\n  licence: {licence}")
                     .map_err(ohun::text::Error::Write)?;

@@ -89,6 +89,10 @@ pub enum Data {
 impl Command {
     /// Gives the exit code of a command that did not fail.
     pub fn run(self) -> Result<u8> {
+        // The service answers the requests in flight before it stops, and writes no file.
+        if !matches!(self, Self::Serve(_)) {
+            crate::signals::clean_up_on_signals()?;
+        }
         match self {
             Self::Restore(command) => command.run()?,
             Self::Check(command) => return command.run(),

@@ -1,27 +1,25 @@
 //! `ohun strip` and `ohun normalize`.
 
 use anyhow::Result;
-use ohun::text::{self, TextWriter};
-use ohun_document::Layout;
-use rayon::prelude::*;
+use ohun::text;
+use ohun_calls::Rewrite;
 
-use crate::files::Files;
-use crate::inputs::{Input, or_standard_input};
 use crate::language::Language;
+use crate::rewriting::Rewriting;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ohun strip --lang yor --tones-only marked.txt")]
 pub struct Strip {
     #[command(flatten)]
     language: Language,
-    #[command(flatten)]
-    files: Files,
     /// Remove only the tones, and keep the dots
     #[arg(long, conflicts_with = "plain")]
     tones_only: bool,
     /// Also replace the letters that a plain keyboard lacks, such as Fon ɖ, ɛ and ɔ
     #[arg(long)]
     plain: bool,
+    #[command(flatten)]
+    rewriting: Rewriting,
 }
 
 #[derive(clap::Args)]
@@ -30,7 +28,7 @@ pub struct Normalize {
     #[command(flatten)]
     language: Language,
     #[command(flatten)]
-    files: Files,
+    rewriting: Rewriting,
 }
 
 impl Strip {
@@ -41,25 +39,13 @@ impl Strip {
             (_, true) => text::Strip::Plain,
             _ => text::Strip::Marks,
         };
-        rewrite(&self.files, |text| orthography.strip(text, strip))
+        self.rewriting.run(Rewrite::Strip(&orthography, strip), self.language.file())
     }
 }
 
 impl Normalize {
     pub fn run(self) -> Result<()> {
         let orthography = self.language.orthography()?;
-        rewrite(&self.files, |text| orthography.normalize(text))
+        self.rewriting.run(Rewrite::Normalize(&orthography), self.language.file())
     }
-}
-
-fn rewrite(files: &Files, edit: impl Fn(&str) -> String + Sync) -> Result<()> {
-    files.write(|out| {
-        let mut out = TextWriter::new(out);
-        for path in or_standard_input(&files.inputs) {
-            out.copy(Input::new(path, Layout::default()).text()?, |windows| {
-                windows.par_iter().map(|w| edit(&w.text[w.own.clone()])).collect()
-            })?;
-        }
-        Ok(())
-    })
 }

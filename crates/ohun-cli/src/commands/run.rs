@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use ohun_experiments::{Overrides, Places, Progress, Recipe};
 
+use crate::files::Overwrite;
 use crate::options::{DataOption, DeviceOption};
 use crate::progress::{Meter, say};
 use crate::training::hoard_memory;
@@ -34,6 +35,8 @@ pub struct Run {
     dry_run: bool,
     #[command(flatten)]
     device: DeviceOption,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 impl Run {
@@ -41,7 +44,12 @@ impl Run {
         let recipe =
             Recipe::open(&self.recipe, &Overrides { budget: self.budget, values: self.set })?;
         let (out, mut meter) = (self.out.unwrap_or_default(), Meter::new());
-        let places = Places { data: &self.data.data, out: &out, device: self.device.get() };
+        let places = Places {
+            data: &self.data.data,
+            out: &out,
+            device: self.device.get(),
+            overwrite: self.overwrite.overwrite,
+        };
         let mut tell = |news: Progress<'_>| match news {
             Progress::Skipped(note) => meter.say(&note.to_string()),
             Progress::Dropped { sentences: 0, .. } => {}

@@ -3,14 +3,15 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-use clap::builder::PossibleValuesParser;
+use anyhow::{Context, Result, anyhow};
 use ohun::Tagger;
 use ohun::text::{Error, Task, TextReader};
-use ohun_corpus::{ConllReader, Dialect};
+use ohun_calls::read_paragraphs;
+use ohun_document::Document;
+use ohun_document::conll::{ConllReader, Dialect};
 
 use crate::files::Files;
-use crate::inputs::{Documents, settle};
+use crate::inputs::{Documents, Input, settle};
 use crate::language::Language;
 use crate::options::TaskName;
 use crate::render::{Format, Renderer};
@@ -37,11 +38,6 @@ pub struct Tag {
     format: Option<Format>,
     #[command(flatten)]
     documents: Documents,
-    /// What the input is [default: what its name says, or else text]. In conll, a token starts
-    /// each line and a blank line ends each sentence
-    #[arg(long, value_name = "FORMAT")]
-    #[arg(value_parser = PossibleValuesParser::new(ohun_document::Format::names().chain(["conll", "conllu"])))]
-    input_format: Option<String>,
     #[command(flatten)]
     transformers: Transformers,
 }
@@ -55,38 +51,51 @@ impl Tag {
                 task.map_or_else(|| Tagger::new(&model), |task| Tagger::for_task(&model, task))?
             }
         };
-        let (dialect, usual, input_format) = match self.input_format.as_deref() {
-            Some("conll") => (Some(Dialect::Conll), Format::Conll, Some(Default::default())),
-            Some("conllu") => (Some(Dialect::Conllu), Format::Conllu, Some(Default::default())),
-            name => (None, Format::Text, name.and_then(|name| name.parse().ok())),
+        let resources = self.model.as_deref().into_iter().chain(self.language.file());
+        let rule = self.files.overwrite.rule().reading(resources);
+        let out = self.files.output();
+        // Names are wanted in whatever language their text is.
+        let inputs = self.documents.find(&self.files.inputs, Default::default(), &rule, out)?;
+        let rule = rule.rewriting(inputs.iter().map(Input::stored_at));
+        self.files.write_results(&rule, |mut out| {
+            settle(
+                inputs
+                    .iter()
+                    .map(|input| self.tag(&tagger, input.file(), input.document()?, &mut out)),
+            )
+        })
+    }
+
+    fn tag(
+        &self,
+        tagger: &Tagger,
+        file: Option<&str>,
+        document: Document<'_>,
+        out: &mut impl Write,
+    ) -> Result<()> {
+        let (dialect, usual) = match document.format() {
+            ohun_document::Format::Conll => (Some(Dialect::Conll), Format::Conll),
+            ohun_document::Format::Conllu => (Some(Dialect::Conllu), Format::Conllu),
+            _ => (None, Format::Text),
         };
         let format = self.format.unwrap_or(usual);
-        let inputs = self.documents.find(&self.files.inputs, input_format, self.files.output())?;
         let in_colour = self.files.output().is_none()
             && io::stdout().is_terminal()
             && std::env::var_os("NO_COLOR").is_none();
-
-        self.files.write(|mut out| {
-            settle(inputs.iter().map(|input| {
-                let mut renderer = Renderer::new(format, &tagger, in_colour);
-                match (dialect, format) {
-                    (Some(dialect), _) => {
-                        tag_columns(&tagger, input.text()?, dialect, &mut renderer, &mut out)
-                    }
-                    (None, Format::Jsonl) => {
-                        input.read_prose(|text| Ok(tagger.stream_jsonl(text, &mut out)?))
-                    }
-                    (None, _) => input.read_prose(|text| {
-                        Ok(tagger.stream(text, |pieces| {
-                            pieces
-                                .into_iter()
-                                .try_for_each(|piece| renderer.piece(piece, &mut out))?;
-                            out.flush()
-                        })?)
-                    }),
-                }
-            }))
-        })
+        let mut renderer = Renderer::new(format, tagger, in_colour, file);
+        if let Some(dialect) = dialect {
+            let input = document.into_source().context("CoNLL is text")?;
+            return tag_columns(tagger, input, dialect, &mut renderer, out);
+        }
+        Ok(read_paragraphs(document, file, |text, label| {
+            if format == Format::Jsonl {
+                return Ok(tagger.stream_labelled_jsonl(text, out, label)?);
+            }
+            Ok(tagger.stream(text, |pieces| {
+                pieces.into_iter().try_for_each(|piece| renderer.piece(piece, out))?;
+                out.flush()
+            })?)
+        })?)
     }
 }
 
@@ -94,7 +103,7 @@ fn tag_columns(
     tagger: &Tagger,
     input: TextReader<'_>,
     dialect: Dialect,
-    renderer: &mut Renderer,
+    renderer: &mut Renderer<'_>,
     out: &mut impl Write,
 ) -> Result<()> {
     let (name, mut reader) = (input.name().to_owned(), ConllReader::new(input));
@@ -104,9 +113,7 @@ fn tag_columns(
         let sentences =
             sentences.map_err(|(line, fault)| anyhow!("{name}, line {line}: {fault}"))?;
         for (block, tagging) in blocks.iter().zip(tagger.tag_sentences(&sentences)) {
-            renderer
-                .sentence(tagging, (dialect == Dialect::Conllu).then_some(block), out)
-                .map_err(Error::Write)?;
+            renderer.sentence(tagging, block, dialect, out).map_err(Error::Write)?;
         }
         out.flush().map_err(Error::Write)?;
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use ohun_transformer::{Pretraining, Settings, Sizes, Source, Start, pretrain};
 
-use crate::files;
+use crate::files::{self, Overwrite};
 use crate::language::Language;
 use crate::options::DeviceOption;
 use crate::training::{CheckpointOption, Training};
@@ -26,6 +26,8 @@ pub struct Encoder {
     /// The folder to write
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
+    #[command(flatten)]
+    overwrite: Overwrite,
     /// Go on from a checkpoint, with its tokenizer: a folder, or hf:NAME [default: a new RoBERTa]
     #[arg(long, value_name = "MODEL", conflicts_with = "NewModel")]
     from: Option<PathBuf>,
@@ -77,11 +79,11 @@ impl Encoder {
         };
         let orthography = self.language.orthography_or_generic()?;
         let text = Pretraining {
-            training: files::lines(&self.train)?,
-            dev: files::lines(&self.dev)?,
+            training: files::lines(&self.train, &orthography)?,
+            dev: files::lines(&self.dev, &orthography)?,
             orthography,
         };
-        Ok(self.training.run(&self.out, self.checkpoints, |out, report| {
+        Ok(self.training.run(&self.out, self.overwrite, self.checkpoints, |out, report| {
             pretrain(text, &start, settings, out, report)
         })?)
     }

@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use ohun::Model;
-use ohun::text::read_lines;
 use ohun::train::{self, Checkpoints, CompactSettings, Corpus, NgramSettings, Role};
 use ohun_transformer::{Lessons, Lora, Settings, Source, tune_restorer};
 
 use crate::adapter::AdapterShape;
-use crate::files;
+use crate::files::{self, Overwrite};
 use crate::language::Language;
 use crate::options::{DeviceOption, PrecisionOption};
 use crate::progress::Meter;
@@ -36,6 +35,8 @@ pub struct Restorer {
     /// The model file to write or, with --decoder, the folder
     #[arg(short, long, value_name = "PATH")]
     out: PathBuf,
+    #[command(flatten)]
+    overwrite: Overwrite,
     /// Adapt a built-in model, such as yor, or a model file to the text, and keep its taggers
     #[arg(long, value_name = "MODEL", conflicts_with = "engine")]
     from: Option<String>,
@@ -134,14 +135,15 @@ impl Restorer {
             device: self.compact.device.get(),
             ..usual
         });
+        let orthography = self.language.orthography()?;
         let lessons = Lessons {
-            orthography: self.language.orthography()?,
-            training: files::lines(&self.train)?,
-            dev: files::lines(&self.dev)?,
+            training: files::lines(&self.train, &orthography)?,
+            dev: files::lines(&self.dev, &orthography)?,
+            orthography,
             instruction: prompt.clone(),
         };
         let adapter = (shape.lora(Lora::for_language_model()), precision.get());
-        Ok(training.run(&self.out, self.compact.checkpoints, |out, report| {
+        Ok(training.run(&self.out, self.overwrite, self.compact.checkpoints, |out, report| {
             tune_restorer(lessons, source, adapter, settings, out, report)
         })?)
     }
@@ -176,7 +178,7 @@ impl Restorer {
             }
             None => train::train_compact(&corpus, settings, Some(&checkpoints), &mut report),
         };
-        model?.save(&self.out)?;
+        self.save(&model?)?;
         Ok(checkpoints.remove()?)
     }
 
@@ -198,7 +200,20 @@ impl Restorer {
                 train::Unit::Word
             },
         };
-        Ok(train::train_ngram(&self.corpus(None)?, settings)?.save(&self.out)?)
+        self.save(&train::train_ngram(&self.corpus(None)?, settings)?)
+    }
+
+    fn check_out(&self) -> Result<()> {
+        let rule = self
+            .overwrite
+            .rule()
+            .reading([&self.train, &self.dev, &self.foreign].into_iter().flatten());
+        Ok(rule.reading(&self.from).reading(self.language.file()).check_model(&self.out)?)
+    }
+
+    fn save(&self, model: &Model) -> Result<()> {
+        self.check_out()?;
+        Ok(model.save(&self.out)?)
     }
 
     fn corpus(&self, base: Option<&Model>) -> Result<Corpus> {
@@ -208,10 +223,11 @@ impl Restorer {
         });
         let texts =
             [(Role::Train, &self.train), (Role::Foreign, &self.foreign), (Role::Dev, &self.dev)];
-        files::check_output(&self.out, texts.iter().flat_map(|(_, paths)| *paths))?;
+        self.check_out()?;
         for (role, paths) in texts {
             for path in paths {
-                corpus.add(files::source(path, role), &read_lines(path)?)?;
+                let lines = files::lines(std::slice::from_ref(path), corpus.orthography())?;
+                corpus.add(files::source(path, role), &lines)?;
             }
         }
         Ok(corpus)

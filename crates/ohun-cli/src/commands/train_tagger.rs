@@ -10,7 +10,7 @@ use ohun_corpus::Format;
 use ohun_transformer::{Settings, Tuning, fine_tune};
 
 use crate::encoders::Encoders;
-use crate::files;
+use crate::files::{self, Overwrite};
 use crate::language::Language;
 use crate::options::{DeviceOption, TaggedFiles, TaskName};
 use crate::progress::{Meter, say};
@@ -32,6 +32,8 @@ pub struct Tagger {
     /// The model file to write or, with --encoder, the folder
     #[arg(short, long, value_name = "PATH")]
     out: PathBuf,
+    #[command(flatten)]
+    overwrite: Overwrite,
     /// Learn only this task
     #[arg(long, value_enum)]
     task: Option<TaskName>,
@@ -85,7 +87,7 @@ impl Tagger {
             ..tuning.settings
         });
         let (corpus, encoders) = (self.corpus(None)?, self.encoders.sources());
-        Ok(self.training.run(&self.out, self.checkpoints, |out, report| {
+        Ok(self.training.run(&self.out, self.overwrite, self.checkpoints, |out, report| {
             fine_tune(&corpus, &encoders, tuning, out, report)
         })?)
     }
@@ -105,10 +107,10 @@ impl Tagger {
             ..usual
         };
         settings.check()?;
-        files::check_output(
-            &self.out,
-            [&self.train, &self.dev, &self.pretrain, &self.hints].into_iter().flatten(),
-        )?;
+        let texts = [&self.train, &self.dev, &self.pretrain, &self.hints].into_iter().flatten();
+        let rule =
+            self.overwrite.rule().reading(texts).reading(&self.from).reading(self.language.file());
+        rule.check_model(&self.out)?;
         let mut model = self.from.as_deref().map(|name| self.language.base(name)).transpose()?;
         let corpus = self.corpus(model.as_ref())?;
 
@@ -143,6 +145,7 @@ impl Tagger {
                 &mut report,
             )?);
         }
+        rule.check_model(&self.out)?;
         model.iter().try_for_each(|model| model.save(&self.out))?;
         Ok(used.iter().try_for_each(Checkpoints::remove)?)
     }

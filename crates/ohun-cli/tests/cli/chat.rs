@@ -228,6 +228,19 @@ fn a_stopped_run_does_not_pay_twice() {
     assert_eq!(server.requests().len(), 4 + 1 + 4);
 }
 
+#[cfg(unix)]
+#[test]
+fn cached_replies_are_private_in_any_folder() {
+    use std::os::unix::fs::MetadataExt;
+
+    let desk = Desk::new().with("cache/.keep", "");
+    desk.output(&restore(&Server::start(grave), ""), BARE);
+    let files = walkdir::WalkDir::new(desk.path("cache")).into_iter().map(Result::unwrap);
+    let replies = files.filter(|file| file.file_type().is_file() && file.file_name() != ".keep");
+    let modes = Vec::from_iter(replies.map(|file| file.metadata().unwrap().mode() & 0o777));
+    assert_eq!(modes, [0o600]);
+}
+
 #[test]
 fn the_key_goes_to_its_endpoint_and_nowhere_else() {
     let server = Server::start(|request| match request.header("authorization") {
@@ -274,7 +287,7 @@ fn eval_scores_failed_replies_and_asks_once_for_both_rows() {
     });
     let desk = Desk::new().with("test.txt", "ilé wa\nọmọ mi\n\nọjà wa\nmo lọ\n");
     let eval = format!(
-        "eval -l yor test.txt --json --retries 0 --cache cache -m chat:toy@{}",
+        "eval -l yor test.txt --json --overwrite --retries 0 --cache cache -m chat:toy@{}",
         server.address
     );
     let rows: Vec<Value> = serde_json::from_str(&desk.output(&eval, "")).unwrap();

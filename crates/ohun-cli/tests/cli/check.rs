@@ -21,7 +21,7 @@ fn the_exit_code_tells_findings_from_failure() {
 #[test]
 fn a_fix_applies_the_confident_suggestions_and_lists_the_rest_where_they_now_are() {
     let desk = Desk::new().with("a.html", PAGE);
-    let (code, list) = check(&desk, "a.html --fix -f jsonl", "");
+    let (code, list) = check(&desk, "a.html --fix --replace-marks -f jsonl", "");
     assert_eq!((code, desk.text("a.html")), (Some(1), PAGE.replace("òmò", "ọmọ")));
     let left: Value = serde_json::from_str(&list).unwrap();
     assert_eq!(
@@ -29,7 +29,16 @@ fn a_fix_applies_the_confident_suggestions_and_lists_the_rest_where_they_now_are
         (&"impossible".into(), &2.into(), &28.into())
     );
     assert_eq!(
-        check(&desk, "--fix", "Àwọn òmò náà ti lọ.\n"),
+        check(&desk, "--fix --replace-marks", "Àwọn òmò náà ti lọ.\n"),
         (Some(0), "Àwọn ọmọ náà ti lọ.\n".to_owned())
     );
+}
+
+#[test]
+fn a_default_fix_only_adds_marks_and_lists_each_change() {
+    let text = "Àwọn òmò náà ti lọ.\nGbogbo àwọn ènìyàn pelu ìjọba àti Akẹ́kọ̌ ló mọ̀.\n";
+    let desk = Desk::new().with("a.txt", text);
+    let said = desk.run("check -l yor --fix a.txt", "").stderr;
+    assert_eq!(String::from_utf8(said).unwrap(), "a.txt:2:20: fixed: pelu → pẹ̀lú\n");
+    assert_eq!(desk.text("a.txt"), text.replace("pelu", "pẹ̀lú"));
 }

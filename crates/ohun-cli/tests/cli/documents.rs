@@ -7,15 +7,22 @@ use crate::Desk;
 const BARE: &str = "Awon omo naa ti lo si ile\n";
 const RESTORED: &str = "Àwọn ọmọ náà ti lọ sí ilé\n";
 
+const NOT_READ: [&str; 5] =
+    ["in/.hidden/c.txt", "in/d.csv", "in/e.rs", "in/robots.txt", "in/requirements.txt"];
+
 fn folder() -> Desk {
-    let names = ["in/a.txt", "in/deep/b.md", "in/.hidden/c.txt", "in/d.csv", "in/e.rs"];
-    names.into_iter().fold(Desk::new(), |desk, name| desk.with(name, BARE))
+    let names = ["in/a.txt", "in/deep/b.md"].into_iter().chain(NOT_READ);
+    names.fold(Desk::new(), |desk, name| desk.with(name, BARE))
+}
+
+fn objects(lines: &str) -> Vec<Value> {
+    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 #[test]
 fn a_folder_is_mirrored_or_changed_in_place() {
     let desk = folder();
-    desk.refuses("restore -l yor in", "give --in-place, --diff or -o FOLDER");
+    desk.refuses("restore -l yor in/deep", "give --in-place, --diff or -o FOLDER");
     for _ in 0..2 {
         desk.output("restore -l yor in -o in/out", "");
     }
@@ -26,9 +33,8 @@ fn a_folder_is_mirrored_or_changed_in_place() {
     assert_eq!(std::fs::read_dir(desk.path("in/out")).unwrap().count(), 2);
 
     desk.output("restore -l yor in --in-place", "");
-    let texts = ["in/a.txt", "in/deep/b.md", "in/.hidden/c.txt", "in/d.csv", "in/e.rs"]
-        .map(|f| desk.text(f));
-    assert_eq!(texts, [RESTORED, RESTORED, BARE, BARE, BARE]);
+    assert_eq!([desk.text("in/a.txt"), desk.text("in/deep/b.md")], [RESTORED; 2]);
+    assert_eq!(NOT_READ.map(|name| desk.text(name)), [BARE; 5]);
 }
 
 #[test]
@@ -94,12 +100,63 @@ fn documents_come_through_a_pipe_too() {
 fn tagging_and_json_read_a_document_as_its_paragraphs() {
     let desk =
         Desk::new().with("a.html", "<h1>Ade</h1><p>O lo si ilu\n<b>Iba</b>dan.<script>x</script>");
-    for command in ["tag -l yor", "tag -l yor -f jsonl", "restore -l yor -f jsonl"] {
+    let text = "Ade\nO lo si ilu Ibadan.\n";
+    assert_eq!(desk.output("tag -l yor a.html", ""), desk.output("tag -l yor", text));
+    for command in ["tag -l yor -f jsonl", "restore -l yor -f jsonl"] {
+        let mut expected = objects(&desk.output(command, text));
+        for (object, paragraph) in expected.iter_mut().zip(1..) {
+            object["file"] = "a.html".into();
+            object["paragraph"] = paragraph.into();
+        }
+        assert_eq!(objects(&desk.output(&format!("{command} a.html"), "")), expected);
+    }
+}
+
+#[test]
+fn every_result_names_its_file_and_row() {
+    let desk = Desk::new()
+        .with("a.jsonl", "{\"text\": \"ile\\noja\"}\n{\"text\": \"omo\"}\n")
+        .with("b.csv", "text\nile\n\noja\n");
+    for command in ["restore", "tag"] {
+        let arguments =
+            format!("{command} -l yor -f jsonl --field text --column text a.jsonl b.csv");
+        let results = objects(&desk.output(&arguments, ""));
+        let place =
+            |result: &Value| format!("{} {}", result["file"].as_str().unwrap(), result["row"]);
         assert_eq!(
-            desk.output(&format!("{command} a.html"), ""),
-            desk.output(command, "Ade\nO lo si ilu Ibadan.\n")
+            Vec::from_iter(results.iter().map(place)),
+            ["a.jsonl 1", "a.jsonl 1", "a.jsonl 2", "b.csv 2", "b.csv 3", "b.csv 4"]
         );
     }
+}
+
+#[test]
+fn strip_and_normalize_read_the_same_documents() {
+    let desk = Desk::new()
+        .with("a.html", "<a href='ọjà'>ọjà</a>")
+        .with("b.jsonl", r#"{"id": "\u1ecd", "text": "o\u0329mo\u0329"}"#);
+    assert_eq!(desk.output("strip -l yor a.html", ""), "<a href='ọjà'>oja</a>");
+    assert_eq!(
+        desk.output("normalize -l yor --field text b.jsonl", ""),
+        r#"{"id": "\u1ecd", "text": "\u1ecdm\u1ecd"}"#
+    );
+}
+
+#[test]
+fn a_legacy_encoding_is_read_when_it_is_named() {
+    let desk = Desk::new().with("a.csv", b"name,text\nCaf\xE9,awon omo\n");
+    desk.refuses("restore -l yor --column text a.csv", "--encoding");
+    let restored = desk.output("restore -l yor --column text --encoding windows-1252 a.csv", "");
+    assert_eq!(restored, "\u{FEFF}name,text\nCafé,àwọn ọmọ\n");
+}
+
+#[test]
+fn a_refusal_names_the_way_on() {
+    let desk = Desk::new().with("a.rtf", "{\\rtf1 ile}").with("a.csv", "id,text\n1,ile\n");
+    desk.refuses("restore -l yor a.rtf", "--input-format text");
+    desk.refuses("restore -l yor a.csv", "--column NAME, or --all-columns");
+    let said = desk.command("restore -l yor").arg("Awon omo ti de").output().unwrap().stderr;
+    assert!(String::from_utf8(said).unwrap().contains("echo 'Awon omo ti de' | ohun restore"));
 }
 
 #[test]
@@ -118,7 +175,7 @@ fn requests_that_cannot_be_met_are_refused() {
     desk.refuses("restore -l yor --in-place", "standard input has no name");
     desk.refuses("restore -l yor a.txt in/a.txt -o in", "would both be written");
     desk.refuses("restore -l yor a.txt a.docx", "cannot be written as one");
-    desk.refuses("restore -l yor in/deep/b.md --column text", "only a CSV or TSV file has columns");
+    desk.refuses("restore -l yor in/deep/b.md --column text", "only a CSV, TSV or Excel file has");
     desk.refuses(
         "restore -l yor in/deep/b.md --pin 1:0-1",
         "--pin needs a single input of plain text",

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::{Desk, MARKED};
 
 fn rows(desk: &Desk, arguments: &str) -> Vec<Value> {
-    serde_json::from_str(&desk.output(&format!("eval -l yor --json {arguments}"), "")).unwrap()
+    serde_json::from_str(&desk.output(&format!("eval -l yor --json --overwrite {arguments}"), ""))
+        .unwrap()
 }
 
 #[test]
@@ -49,8 +50,11 @@ fn systems_of_every_kind_are_ranked() {
         "ọkọ̀ náà ti dé\nmo ti lọ sí oko\n"
     );
     let desk = desk.with("short.txt", "ilé\n");
-    desk.refuses("eval -l yor test.txt -m saved:short.txt", "must pair up");
-    desk.refuses("eval -l yor test.txt -m saved:saved.txt --conditions clean", "stripped text");
+    desk.refuses("eval -l yor test.txt -m saved:short.txt -o other", "must pair up");
+    desk.refuses(
+        "eval -l yor test.txt -m saved:saved.txt --conditions clean -o other",
+        "stripped text",
+    );
     desk.refuses("restore -l yor -m saved:saved.txt", "can only be scored");
     desk.refuses("restore -l yor --prompt Hello", "needs a language model");
     desk.refuses("restore -m llama", "--lang is missing");
@@ -85,9 +89,9 @@ fn test_sets_are_read_from_any_table() {
     ] {
         assert_eq!(scores(test), scores("a.txt"), "{test}");
     }
-    desk.refuses("eval -l yor e.csv", r#"--column which of ["one", "two"]"#);
+    desk.refuses("eval -l yor e.csv", r#"are "one", "two"; give --column"#);
     desk.refuses("eval -l yor d.jsonl --field yo", "there is no column");
-    desk.with("f.csv", "one,two\nile,oja\n").refuses("eval -l yor f.csv", "has marks in most rows");
+    desk.with("f.csv", "one,two\nile,oja\n").refuses("eval -l yor f.csv", "give --column");
 }
 
 #[test]

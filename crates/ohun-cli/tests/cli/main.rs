@@ -11,6 +11,7 @@ mod mock;
 mod papers;
 mod recipes;
 mod restore;
+mod safety;
 mod tag;
 mod text;
 mod train;
@@ -72,14 +73,19 @@ impl Desk {
         fs::read_dir(self.0.path()).unwrap().count()
     }
 
-    fn start(&self, arguments: &str) -> Child {
+    fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ohun"));
         command.args(arguments.split_whitespace()).current_dir(&self.0).env_remove("OHUN_DATA");
         for name in ["HF_HUB_CACHE", "HF_TOKEN", "HF_TOKEN_PATH", "OHUN_API_KEY"] {
             command.env_remove(name);
         }
         command.envs(self.1.iter().cloned());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn start(&self, arguments: &str) -> Child {
+        self.command(arguments).spawn().unwrap()
     }
 
     fn run(&self, arguments: &str, input: &str) -> Output {

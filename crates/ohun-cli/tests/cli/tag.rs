@@ -6,7 +6,7 @@ use crate::{Desk, MARKED};
 const NER: &str =
     "Adé B-WHO\nlọ O\nsí O\nÌlú B-WHERE\nỌba I-WHERE\n\nÀwọn O\nọmọ O\nrí O\nAdé B-WHO\n";
 const POS: &str = "Adé N\nlọ V\nsí P\nÌlú N\nỌba N\n\nÀwọn D\nọmọ N\nrí V\nAdé N\n";
-const TRAIN: &str = "train tagger --train ner.txt pos.txt --out model --epochs 30";
+const TRAIN: &str = "train tagger --train ner.txt pos.txt --out model --epochs 30 --overwrite";
 
 fn desk() -> Desk {
     Desk::new().with("ner.txt", NER).with("pos.txt", POS).with("marked.txt", MARKED)
@@ -116,9 +116,10 @@ fn eval_prints_one_table_and_saves_its_predictions() {
         desk.read("ohun-eval/predictions/yor/ner.txt.ner.stripped.txt").starts_with(b"Ade B-WHO ")
     );
 
-    let outcomes: Value =
-        serde_json::from_str(&desk.output("eval -l yor marked.txt --conditions clean --json", ""))
-            .unwrap();
+    let outcomes: Value = serde_json::from_str(
+        &desk.output("eval -l yor marked.txt --conditions clean --json -o other", ""),
+    )
+    .unwrap();
     assert_eq!(
         json!([outcomes[0]["task"], outcomes[0]["scores"]["words"]]),
         json!(["restore", 17])
@@ -141,4 +142,31 @@ fn the_check_tells_findings_from_failure() {
     assert!(
         desk.output("data check --agreement ner.txt ner.txt", "").contains("by entity: 1.0000")
     );
+}
+
+#[test]
+fn conll_is_read_as_its_writer_meant() {
+    let numbered = "# sent_id = 1\n1\tAdé\tB-WHO\n2\tlọ\tO\n";
+    let desk = desk().with("numbered.conll", numbered).with("plain.conll", "Adé B-WHO\nlọ O\n");
+    let scores = desk.output("score tags numbered.conll plain.conll --json", "");
+    assert_eq!(serde_json::from_str::<Value>(&scores).unwrap()["f1"], 1.0);
+
+    desk.output("tag -l yor --input-format conll pos.txt -o both.conll", "");
+    for task in ["pos", "ner"] {
+        let scores =
+            desk.output(&format!("score tags both.conll both.conll --task {task} --json"), "");
+        assert_eq!(serde_json::from_str::<Value>(&scores).unwrap()["accuracy"], 1.0);
+    }
+    let restored =
+        desk.with("bare.conll", "Awon O\nomo O\n").output("restore -l yor bare.conll", "");
+    assert_eq!(restored, "Àwọn O\nọmọ O\n");
+}
+
+#[test]
+fn the_check_finds_mojibake_and_junk() {
+    let desk = Desk::new()
+        .with("a.txt", "àwọn ọmọ lọ\nÃ\u{a0}wá»\u{8d}n á»\u{8d}má»\u{8d}\nl1|~ ;;i^ ,%t/ }{r\n");
+    let found = String::from_utf8(desk.run("data check -l yor a.txt", "").stdout).unwrap();
+    let lines = Vec::from_iter(found.lines().filter(|line| line.contains(": garbled")));
+    assert!(lines[0].starts_with("a.txt:2:") && lines[1].starts_with("a.txt:3:"), "{found}");
 }

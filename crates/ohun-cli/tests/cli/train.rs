@@ -9,7 +9,10 @@ fn a_trained_model_restores() {
     for options in
         ["", "--engine ngram", "--engine ngram --unit letter --smoothing kneser-ney --order 6"]
     {
-        desk.output(&format!("train restorer -l yor --train marked.txt --out model {options}"), "");
+        desk.output(
+            &format!("train restorer -l yor --train marked.txt --out model --overwrite {options}"),
+            "",
+        );
         assert_eq!(
             desk.output("restore --model model", "oko naa ti de"),
             "ọkọ̀ náà ti dé",
@@ -48,7 +51,7 @@ fn a_run_that_cannot_work_is_refused_at_once() {
         ("--train bare.txt --out model", "bare.txt holds no Yorùbá marks"),
         ("--train gone.txt --out model", "cannot read gone.txt"),
         ("--train marked.txt --out gone/model", "cannot write gone/model"),
-        ("--train marked.txt --out ./marked.txt", "would replace the text"),
+        ("--train marked.txt --out ./marked.txt", "which is being read"),
         ("--train marked.txt --out model --order 4", "need --engine ngram"),
         ("--train marked.txt --out model --epochs 0", "at least one epoch"),
         ("--train marked.txt --out model --learning-rate NaN", "learning rate"),
@@ -57,4 +60,12 @@ fn a_run_that_cannot_work_is_refused_at_once() {
         desk.refuses(&format!("train restorer -l yor {options}"), message);
     }
     assert_eq!((desk.files(), desk.read("marked.txt")), (3, MARKED.into()));
+}
+
+#[test]
+fn a_restorer_learns_from_the_marked_column_of_a_table() {
+    let rows = String::from_iter(MARKED.lines().map(|line| format!("some words;{line}\r\n")));
+    let desk = Desk::new().with("a.csv", format!("english;yoruba\r\n{rows}"));
+    desk.output("train restorer -l yor --engine ngram --train a.csv --out model", "");
+    assert!(desk.output("models model", "").contains("a.csv: 17 words"));
 }

@@ -14,8 +14,10 @@ fn desk() -> Desk {
 
 /// Checks that `model` gives the tags of a task's file, with the marks and without.
 fn assert_knows(desk: &Desk, model: &str, task: &str) {
-    let table =
-        desk.output(&format!("eval {task}.conll -m {model} --conditions clean,stripped"), "");
+    let table = desk.output(
+        &format!("eval {task}.conll -m {model} --conditions clean,stripped --overwrite"),
+        "",
+    );
     assert_eq!(table.matches(" 100.00 ").count(), 2, "{table}");
 }
 
@@ -171,11 +173,15 @@ fn nothing_is_overwritten_unasked() {
     let train = "train tagger --encoder bert --train ner.conll --epochs 1";
     desk.output(&format!("{train} -o runs/first/"), "");
     let weights = desk.read("runs/first/model.safetensors");
-    desk.refuses(&format!("{train} --seed 2 -o runs/first"), "pass --overwrite");
+    desk.refuses(&format!("{train} --seed 2 -o runs/first"), "give --overwrite");
     assert_eq!(desk.read("runs/first/model.safetensors"), weights);
-    desk.refuses(&format!("{train} -o notes --overwrite"), "holds more than a model");
-    desk.refuses(&format!("{train} -o ner.conll --overwrite"), "holds more than a model");
-    desk.refuses(&format!("{train} -o bert --overwrite"), "the model that the run starts from");
+    desk.refuses(&format!("{train} -o notes --overwrite"), "is not as ohun wrote it");
+    desk.refuses(&format!("{train} -o ner.conll --overwrite"), "ner.conll");
+    desk.refuses(&format!("{train} -o bert --overwrite"), "which is being read");
+
+    desk.output(&format!("{train} -o runs/second"), "");
+    desk.refuses(&format!("{train} -o runs --overwrite"), "is not as ohun wrote it");
+    assert_eq!(desk.read("runs/first/model.safetensors"), weights);
 }
 
 #[test]

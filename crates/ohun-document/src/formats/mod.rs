@@ -1,20 +1,31 @@
 //! One module for each format, which finds its running text.
 
-pub mod docx;
+mod anchors;
+mod conll;
+mod csv;
 mod html;
-mod json_lines;
+mod json;
 mod markdown;
+mod office;
+mod po;
 mod subtitles;
-mod table;
 mod text;
+mod xlsx;
+mod xml;
 
 use std::ops::Range;
 
-pub use table::column_names;
+use ohun_text::Encoding;
 
+use crate::conll::Dialect;
 use crate::error::Fault;
-use crate::format::{Format, Layout};
+use crate::format::Format;
+use crate::language::Language;
+use crate::layout::Layout;
+use crate::package::Package;
 use crate::prose::Prose;
+use crate::splice::Edit;
+use office::{Office, OpenDocument, PowerPoint, Word};
 
 /// Reads a format that is text.
 pub trait Scanner: Send {
@@ -23,37 +34,74 @@ pub trait Scanner: Send {
     fn scan(&mut self, source: &str, is_last: bool, prose: &mut Prose) -> Result<usize, Fault>;
 }
 
+/// A document that is a zip archive, and that has been read.
+pub trait Packed: Send {
+    /// The file, with these edits of its prose's source.
+    fn write(self: Box<Self>, edits: &[Edit]) -> Result<Vec<u8>, Fault>;
+}
+
+/// What is known of a document beside its text.
+pub struct Context {
+    pub language: Language,
+    pub encoding: Encoding,
+    /// Whether it is named as a file of its format is. What comes through a pipe may be a fragment.
+    pub is_file: bool,
+}
+
 /// A format that is read only once all of it has arrived.
-struct Whole(fn(&str, &mut Prose) -> Result<(), Fault>);
+struct Whole(fn(&str, &Context, &mut Prose) -> Result<(), Fault>, Context);
 
 impl Scanner for Whole {
     fn scan(&mut self, source: &str, is_last: bool, prose: &mut Prose) -> Result<usize, Fault> {
         if !is_last {
             return Ok(0);
         }
-        self.0(source, prose)?;
+        self.0(source, &self.1, prose)?;
         prose.end_paragraph();
         Ok(source.len())
     }
 }
 
-/// The scanner of a format, unless it is packed in an archive.
-pub fn scanner(format: Format, layout: &Layout) -> Option<Box<dyn Scanner>> {
-    Some(match format {
-        Format::Docx => return None,
-        Format::Html => Box::new(Whole(html::read)),
-        Format::Markdown => Box::new(Whole(markdown::read)),
-        Format::Srt | Format::Vtt => Box::new(Whole(subtitles::read)),
-        Format::Csv => Box::new(table::Table::new(b',', &layout.columns)),
-        Format::Tsv => Box::new(table::Table::new(b'\t', &layout.columns)),
-        Format::Jsonl => Box::new(json_lines::JsonLines::new(&layout.fields)),
-        Format::Text if layout.paragraphs => Box::new(text::Paragraphs),
-        Format::Text => Box::new(text::Lines),
-    })
+/// The scanner of a format that is not packed.
+pub fn scanner(format: Format, layout: &Layout, context: Context) -> Box<dyn Scanner> {
+    match format {
+        Format::Html => Box::new(Whole(html::read, context)),
+        Format::Markdown => Box::new(Whole(markdown::read, context)),
+        Format::Xml => Box::new(Whole(xml::read, context)),
+        Format::Po => Box::new(Whole(po::read, context)),
+        Format::Srt | Format::Vtt => Box::new(Whole(subtitles::read, context)),
+        Format::Csv => Box::new(csv::Csv::new(b',', layout.chosen_columns())),
+        Format::Tsv => Box::new(csv::Csv::new(b'\t', layout.chosen_columns())),
+        Format::Json => Box::new(json::Json::new(false, layout.chosen_fields())),
+        Format::Jsonl => Box::new(json::Json::new(true, layout.chosen_fields())),
+        Format::Conll => Box::new(conll::Conll(Dialect::Conll)),
+        Format::Conllu => Box::new(conll::Conll(Dialect::Conllu)),
+        _ if layout.paragraphs => Box::new(text::Paragraphs),
+        _ => Box::new(text::Lines),
+    }
+}
+
+/// Reads all of a document whose format is packed.
+pub fn unpack(
+    format: Format,
+    bytes: Vec<u8>,
+    layout: &Layout,
+) -> Result<(Box<dyn Packed>, Prose), Fault> {
+    let package = Package::open(format, bytes)?;
+    let (office, prose) = match format {
+        Format::Docx => Office::read::<Word>(package, &layout.language)?,
+        Format::Pptx => Office::read::<PowerPoint>(package, &layout.language)?,
+        Format::Odt => Office::read::<OpenDocument>(package, &layout.language)?,
+        _ => {
+            let (workbook, prose) = xlsx::Xlsx::read(package, &layout.chosen_columns())?;
+            return Ok((Box::new(workbook), prose));
+        }
+    };
+    Ok((Box::new(office), prose))
 }
 
 /// The bytes of each line, with its line end.
-fn lines(source: &str) -> impl Iterator<Item = Range<usize>> {
+pub fn lines(source: &str) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     std::iter::from_fn(move || {
         let rest = source.get(start..).filter(|rest| !rest.is_empty())?;
@@ -63,13 +111,4 @@ fn lines(source: &str) -> impl Iterator<Item = Range<usize>> {
         start += length;
         Some(start - length..start)
     })
-}
-
-/// Names as a list for people, cut short if it is long.
-fn listing(names: impl Iterator<Item: AsRef<str>>) -> String {
-    const MOST: usize = 40;
-    let mut names =
-        names.map(|name| format!("{:?}", name.as_ref().chars().take(60).collect::<String>()));
-    let listed: Vec<_> = names.by_ref().take(MOST).collect();
-    listed.join(", ") + if names.next().is_some() { ", …" } else { "" }
 }

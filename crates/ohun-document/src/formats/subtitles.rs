@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::html::Markup;
-use super::lines;
+use super::{Context, lines};
 use crate::error::Fault;
 use crate::prose::Prose;
 
-pub fn read(source: &str, prose: &mut Prose) -> Result<(), Fault> {
+pub fn read(source: &str, context: &Context, prose: &mut Prose) -> Result<(), Fault> {
     let is_vtt = source.trim_start().starts_with("WEBVTT");
     let is_timing = |line: &Range<usize>| {
         let line = source[line.clone()].trim_start();
@@ -21,7 +21,7 @@ pub fn read(source: &str, prose: &mut Prose) -> Result<(), Fault> {
             text.bytes().all(|b| b.is_ascii_digit()) && lines.peek().is_some_and(is_timing);
         if is_timing(&line) {
             prose.end_paragraph();
-            (cue, is_valid) = (Some(Markup::default()), true);
+            (cue, is_valid) = (Some(Markup::new(&context.language)), true);
         } else if is_vtt && text.is_empty() {
             // What follows is a note, a style or the next cue's name. SubRip has none of these.
             cue = None;
@@ -39,7 +39,7 @@ pub fn read(source: &str, prose: &mut Prose) -> Result<(), Fault> {
 fn read_line(
     source: &str,
     Range { mut start, end }: Range<usize>,
-    markup: &mut Markup,
+    markup: &mut Markup<'_>,
     prose: &mut Prose,
 ) {
     let line = start;

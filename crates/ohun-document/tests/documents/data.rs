@@ -1,10 +1,9 @@
-use ohun_document::Layout;
+use ohun_document::{Layout, Table};
+use serde_json::json;
 
-use crate::{assert_refused, assert_restores, assert_rewrites, rewrite};
-
-fn columns(names: &[&str]) -> Layout {
-    Layout { columns: names.iter().map(|&name| name.to_owned()).collect(), ..Layout::default() }
-}
+use crate::{
+    assert_refused, assert_restores, assert_rewrites, columns, everything, origins, rewrite,
+};
 
 fn fields(names: &[&str]) -> Layout {
     Layout { fields: columns(names).columns, ..Layout::default() }
@@ -36,7 +35,7 @@ fn utf_16_stays_utf_16() {
 }
 
 #[test]
-fn columns_are_chosen_by_name_by_number_or_not_at_all() {
+fn columns_are_chosen_by_name_by_number_or_all_at_once() {
     assert_restores(
         "a.csv",
         &columns(&["c", "oja"]),
@@ -46,7 +45,7 @@ fn columns_are_chosen_by_name_by_number_or_not_at_all() {
     assert_restores("a.csv", &columns(&["2"]), "oja;ọjà\noja;=oja\n", "oja\n\n");
     assert_restores("a.csv", &columns(&["2"]), "1,ọjà\n2,ọjà\n", "oja\noja\n");
     assert_restores("a.csv", &columns(&["Text"]), "text,Text\noja,ọjà\n", "oja\n");
-    assert_restores("a.csv", &columns(&[]), "ọjà,ọjà\n", "oja\noja\n");
+    assert_restores("a.csv", &everything(), "ọjà,ọjà\n", "oja\noja\n");
     assert_restores("a.csv", &columns(&["text"]), "", "");
 }
 
@@ -89,7 +88,7 @@ fn json_lines_change_only_in_the_chosen_strings() {
         records,
         "oja\n\"oja\"\n\n\noja\noja\n",
     );
-    assert_restores("a.jsonl", &fields(&[]), "{\"oja\": [1, {\"oja\": \"ọjà\"}]}", "oja\n");
+    assert_restores("a.jsonl", &everything(), "{\"oja\": [1, {\"oja\": \"ọjà\"}]}", "oja\n");
 }
 
 #[test]
@@ -112,7 +111,57 @@ fn broken_json_and_unknown_fields_are_refused() {
     assert_refused(
         "a.jsonl",
         &fields(&["Text"]),
-        "{\"id\":1}\n{\"text\":\"a\"}\n",
+        "{\"id\":\"1\"}\n{\"text\":\"a\"}\n",
         r#"the fields are "id", "text""#,
     );
+}
+
+#[test]
+fn a_table_or_json_with_no_text_named_is_refused_with_a_list() {
+    let none = Layout::default();
+    assert_refused("a.csv", &none, "id,text\n1,oja\n", r#"the columns are "id", "text""#);
+    for name in ["a.json", "a.jsonl"] {
+        let record = r#"{"role": "a", "in": {"yor": "oja"}}"#;
+        assert_refused(name, &none, record, r#"the fields are "in.yor", "role""#);
+    }
+}
+
+#[test]
+fn the_header_that_pandas_writes_is_the_header() {
+    let table = ",english,yoruba\n0,oja,ọjà\n1,Yoruba,ọjà\n2,oja,ile\n";
+    assert_restores("a.csv", &columns(&["yoruba"]), table, "oja\noja\nile\n");
+}
+
+#[test]
+fn a_quoted_cell_may_hold_a_tab() {
+    let table = "id\ttext\noja\t\"ọjà\tọjà\"\noja\tọjà\n";
+    assert_restores("a.tsv", &columns(&["text"]), table, "oja\toja\noja\n");
+}
+
+#[test]
+fn json_keeps_its_keys_escapes_and_layout() {
+    let source =
+        "[\r\n {\"oja\": \"oja\", \"song\": \"ọjà,\\n ọjà\"},\r\n {\"song\": [\"ọjà\", 1e3]}]";
+    assert_restores("a.json", &fields(&["song"]), source, "oja,\n oja\noja\n");
+    assert_refused("a.json", &fields(&["song"]), "{\"song\": \"oja\",\n}", "not valid JSON");
+}
+
+#[test]
+fn each_paragraph_names_its_row() {
+    let rows = |name, source: &str, layout| {
+        let origins = origins(name, source.as_bytes(), &layout);
+        Vec::from_iter(origins.iter().map(|origin| origin["row"].clone()))
+    };
+    assert_eq!(rows("a.csv", "text\noja\n\nile\n", columns(&["text"])), [2, 3, 4]);
+    let records = "{\"text\": \"a\\nb\"}\n\n{\"text\": \"c\"}\n";
+    assert_eq!(rows("a.jsonl", records, fields(&["text"])), [1, 1, 3]);
+}
+
+#[test]
+fn a_whole_table_is_read_by_the_same_rules() {
+    let source = "A title\r\n\r\nid;Text\r\n1;\"si; oja\"\r\n2;\r\n";
+    let column = Table::read_column("a.csv", source.as_bytes(), "text").unwrap();
+    assert_eq!(column, ["si; oja", ""]);
+    let table = Table::read("a.csv", source.as_bytes()).unwrap();
+    assert_eq!(table.rows[0], (4, json!({"id": "1", "Text": "si; oja"})));
 }

@@ -1,14 +1,45 @@
 //! Runs each format under a stand-in for a restorer, which marks the word `oja` and no other.
 
 mod data;
-mod docx;
+mod identify;
 mod markup;
+mod office;
+mod packages;
 mod properties;
+mod translations;
+mod xlsx;
 
 use std::io::{self, Read};
 
-use ohun_document::{Document, Error, Layout};
-use ohun_text::{TextWriter, tokenize};
+use ohun_document::{Document, Error, Language, Layout};
+use ohun_text::{Orthography, TextWriter, tokenize};
+use serde_json::{Value, json};
+
+fn yoruba() -> Layout {
+    Layout { language: Language::of(&Orthography::find("yor").unwrap()), ..Layout::default() }
+}
+
+fn columns(names: &[&str]) -> Layout {
+    Layout { columns: names.iter().map(|&name| name.to_owned()).collect(), ..Layout::default() }
+}
+
+fn everything() -> Layout {
+    Layout { all_columns: true, all_fields: true, ..Layout::default() }
+}
+
+fn text_of(name: &str, source: &[u8], layout: &Layout) -> String {
+    Document::open(name, source, layout).unwrap().into_text().unwrap()
+}
+
+/// Where each paragraph comes from.
+fn origins(name: &str, source: &[u8], layout: &Layout) -> Vec<Value> {
+    let mut document = Document::open(name, source, layout).unwrap();
+    let mut origins = Vec::new();
+    while let Some(part) = document.next_part().unwrap() {
+        origins.extend((0..part.text().lines().count()).map(|line| json!(part.origin(line))));
+    }
+    origins
+}
 
 fn mark(text: &str) -> String {
     let mut marked = text.to_owned();
@@ -41,7 +72,7 @@ impl Read for Trickle<'_> {
 fn assert_restores(name: &str, layout: &Layout, expected: &str, text: &str) {
     let source = expected.replace("ọjà", "oja");
     assert_rewrites(name, layout, &source, expected);
-    assert_eq!(Document::open(name, source.as_bytes(), layout).unwrap().into_text().unwrap(), text);
+    assert_eq!(text_of(name, source.as_bytes(), layout), text);
 }
 
 fn assert_rewrites(name: &str, layout: &Layout, source: &str, expected: &str) {

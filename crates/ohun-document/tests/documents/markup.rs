@@ -1,6 +1,6 @@
-use ohun_document::{Document, Layout, Place};
+use ohun_document::{Document, Format, Layout, Location};
 
-use crate::{assert_refused, assert_restores, assert_rewrites};
+use crate::{assert_refused, assert_restores, assert_rewrites, text_of, yoruba};
 
 fn all() -> Layout {
     Layout::default()
@@ -8,7 +8,7 @@ fn all() -> Layout {
 
 #[test]
 fn html_changes_only_its_running_text() {
-    let page = "<!DOCTYPE html><title>ọjà &amp; ile</title><style>oja{}</style><!-- oja -->\r\n\
+    let page = "<!DOCTYPE html><meta charset=utf-8><title>ọjà &amp; ile</title><style>oja{}</style><!-- oja -->\r\n\
         <script>if (a<b) oja('</p>oja')</script><P class=oja title='a > oja'>si\r\n    ọjà<sup>1</sup>\
         <code>oja <code>oja</code> oja</code><br>ọjà<pre>oja</pre><svg/><a href=oja>ọjà</a><a>ọjà</a>";
     assert_restores("a.HTM", &all(), page, "oja & ile\nsi oja 1 oja\noja oja\n");
@@ -22,10 +22,57 @@ fn a_word_is_read_across_tags_and_references() {
         ("&ltoja &#59;oja", "&ltọjà &#59;ọjà"),
         ("<b>o</b>&#803;ja", "<b>ọ</b>jà"),
         ("<b>o</b>&#803;jo", "<b>o</b>&#803;jo"),
-        ("<meta charset=ISO-8859-1>oja", "<meta charset=ISO-8859-1>&#7885;j&#224;"),
     ] {
-        assert_rewrites("a.html", &all(), source, expected);
+        assert_rewrites("fragment", &Layout::of(Format::Html), source, expected);
     }
+}
+
+#[test]
+fn a_page_that_does_not_say_utf_8_gets_character_references() {
+    for start in ["<p>", "<meta charset=ISO-8859-1>", "<?xml version='1.0' encoding='ISO-8859-1'?>"]
+    {
+        let [source, expected] = ["oja", "&#7885;j&#224;"].map(|word| format!("{start}{word}"));
+        assert_rewrites("a.html", &all(), &source, &expected);
+    }
+}
+
+#[test]
+fn text_in_another_language_or_used_as_a_value_stays() {
+    let page = "<html lang=en><meta charset=utf-8><p>ọjà <span lang=en>oja <b lang=yo>ọjà</b></span>\
+        <p translate=no>oja<p>ọjà<select><option>oja<option value=1>ọjà</select>";
+    assert_restores("a.html", &yoruba(), page, "oja oja\noja\noja\n");
+    let cues = "WEBVTT\n\n00:01.000 --> 00:02.000\n<lang en>oja</lang> ọjà\n";
+    assert_restores("a.vtt", &yoruba(), cues, "oja\n");
+}
+
+#[test]
+fn an_empty_script_of_xhtml_hides_nothing() {
+    let page = "<?xml version='1.0'?><html><script src='a.js'/><p>ọjà</p></html>";
+    assert_restores("a.xhtml", &all(), page, "oja\n");
+}
+
+#[test]
+fn prices_are_not_formulas() {
+    assert_restores("a.md", &all(), "$5 si ọjà ati US$ $oja^2$\n", "$5 si oja ati US$ \n");
+}
+
+#[test]
+fn a_link_still_reaches_its_heading() {
+    let text = "[ọjà](#si-oja)\n\n## Si oja\n\n## ọjà\n";
+    assert_restores("a.md", &yoruba(), text, "oja\noja\n");
+    let mut notes = String::new();
+    let document = Document::open("a.md", text.as_bytes(), &yoruba()).unwrap();
+    document.with_notes(|note| notes += note).into_text().unwrap();
+    assert!(notes.contains("\"Si oja\""), "{notes}");
+}
+
+#[test]
+fn a_long_table_of_short_rows_is_restored() {
+    let rows = "|oja|\n".repeat(30_000);
+    let table = format!("{}|\n{}|\n{rows}", "|a".repeat(10), "|-".repeat(10));
+    assert_eq!(text_of("a.md", table.as_bytes(), &all()).matches("oja").count(), 30_000);
+    let out = crate::rewrite("a.md", table.as_bytes(), &all()).unwrap();
+    assert!(out == table.replace("oja", "ọjà").as_bytes());
 }
 
 #[test]
@@ -67,6 +114,7 @@ fn places_are_those_of_the_file() {
     let page = "<p>\r\né&amp;<b>\roja</b> &#111;ja";
     let part =
         Document::open("a.html", page.as_bytes(), &all()).unwrap().next_part().unwrap().unwrap();
-    let places: Vec<_> = part.places(part.text().match_indices("oja").map(|(at, _)| at)).collect();
-    assert_eq!(places, [Place { line: 3, column: 1 }, Place { line: 3, column: 9 }]);
+    let places: Vec<_> =
+        part.locate(part.text().match_indices("oja").map(|(at, _)| at)).map(|(at, _)| at).collect();
+    assert_eq!(places, [Location { line: 3, column: 1 }, Location { line: 3, column: 9 }]);
 }

@@ -1,11 +1,9 @@
 //! Takes the running text out of an upstream file.
 
-use std::io::Write;
-
-use ohun::text::{Orthography, TextReader, clusters, sentences};
+use ohun::text::{TextReader, clusters, sentences};
+use ohun_document::Table;
 
 use super::catalogue::Entry;
-use crate::content::Reading;
 use crate::error::Error;
 use crate::pattern::rewrite;
 
@@ -30,14 +28,7 @@ impl Entry {
     }
 
     fn cells(&self, name: &str, text: &str) -> Result<Vec<String>, Error> {
-        let ending = format!(".{}", name.rsplit('.').next().unwrap_or_default());
-        let unwritable = |cause| Error::Write { path: std::env::temp_dir(), cause };
-        let mut table = tempfile::NamedTempFile::with_suffix(ending).map_err(unwritable)?;
-        table.write_all(text.as_bytes()).map_err(unwritable)?;
-        let orthography = &Orthography::find_or_generic(Orthography::UNNAMED)?;
-        let read = |column: &String| {
-            Reading { column: Some(column), labels: &[], orthography }.lines(table.path())
-        };
+        let read = |column: &String| Table::read_column(name, text.as_bytes(), column);
         Ok(self.columns.iter().map(read).collect::<Result<Vec<_>, _>>()?.concat())
     }
 }

@@ -62,6 +62,10 @@ impl Step {
         names.iter()
     }
 
+    pub fn trains(&self) -> bool {
+        matches!(self, Self::TrainRestorer(_) | Self::TrainTagger(_) | Self::TrainEncoder(_))
+    }
+
     pub fn makes_a_file(&self) -> bool {
         matches!(self, Self::TrainRestorer(_) | Self::TrainTagger(_))
             && self.systems().next().is_none()

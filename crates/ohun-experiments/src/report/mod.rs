@@ -4,16 +4,20 @@ mod page;
 mod plots;
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use ohun_store::OutputFolder;
 use serde_json::{Value, json};
 
 use crate::error::Error;
-use crate::files::{write, write_json};
+use crate::files::{json, read_json};
 use crate::growth::Growth;
 use crate::outcome::{Outcome, Outcomes};
+use crate::predictions;
 use crate::run::Curve;
 use crate::table::Table;
+
+const FILES: [&str; 4] = ["scores.json", "report.json", "report.md", "report.html"];
 
 /// Results, which print as tables.
 #[derive(Clone, Debug, Default)]
@@ -52,14 +56,51 @@ impl Report {
         }));
     }
 
-    /// Writes `scores.json`, `report.html`, `report.md` and `report.json` in the folder `out`.
-    pub fn save(&self, out: &Path) -> Result<(), Error> {
+    /// Checks that a report may be written in `out`.
+    pub(crate) fn check(out: &OutputFolder) -> Result<(), Error> {
+        Ok(FILES.iter().try_for_each(|name| out.check(&out.path().join(name)))?)
+    }
+
+    pub(crate) fn is_in(out: &Path) -> bool {
+        FILES.iter().any(|name| out.join(name).exists())
+    }
+
+    /// The files of a report in `out`, as its own JSON shows them.
+    pub(crate) fn recognised(out: &Path) -> Vec<PathBuf> {
+        let [scores, report, ..] = FILES.map(|name| out.join(name));
+        let has_tables =
+            read_json::<Value>(&report).is_some_and(|report| report["tables"].is_array());
+        let Some(outcomes) = read_json::<Vec<Outcome>>(&scores).filter(|_| has_tables) else {
+            return Vec::new();
+        };
+        let mut files = Vec::from(FILES.map(|name| out.join(name)));
+        for Outcome { predictions: path, .. } in outcomes {
+            let system = path.parent().and_then(Path::file_name).unwrap_or_default();
+            let path = out
+                .join(predictions::FOLDER)
+                .join(system)
+                .join(path.file_name().unwrap_or_default());
+            files.push(path.with_extension("").with_extension("replies.jsonl"));
+            files.push(path);
+        }
+        files
+    }
+
+    pub(crate) fn save(&self, out: &OutputFolder) -> Result<(), Error> {
+        Self::check(out)?;
         let tables = self.tables();
-        write_json(&out.join("scores.json"), &self.outcomes)?;
         let data = json!({"title": self.title, "tables": tables, "curves": self.curves, "learning_curves": self.growths});
-        write_json(&out.join("report.json"), &data)?;
-        write(&out.join("report.md"), Table::markdown(&self.title, &tables).as_bytes())?;
-        write(&out.join("report.html"), page::render(self, &tables).as_bytes())
+        let markdown = Table::markdown(&self.title, &tables);
+        let contents = [
+            json(&self.outcomes),
+            json(&data),
+            markdown.into(),
+            page::render(self, &tables).into(),
+        ];
+        for (name, bytes) in FILES.iter().zip(contents) {
+            out.write(&out.path().join(name), &bytes)?;
+        }
+        Ok(())
     }
 
     fn tables(&self) -> Vec<Table> {

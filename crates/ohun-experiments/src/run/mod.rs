@@ -2,6 +2,7 @@
 
 mod consult;
 mod estimate;
+mod folder;
 mod plan;
 mod record;
 mod score;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use ohun::train::{Device, Event};
 use ohun::{Model, Restorer};
 use ohun_corpus::Note;
+use ohun_store::OutputFolder;
 use ohun_transformer::{Generation, Source};
 use serde_json::json;
 
@@ -24,8 +26,9 @@ use record::Journal;
 
 use crate::data::{self, Text, select};
 use crate::error::Error;
-use crate::files::write_json;
+use crate::files::json;
 use crate::growth::Growth;
+use crate::predictions::Predictions;
 use crate::recipe::{Recipe, Step};
 use crate::report::Report;
 use crate::system::{Kind, Opening, System};
@@ -41,6 +44,8 @@ pub struct Places<'a> {
     pub out: &'a Path,
     /// Where networks are trained, and transformers are run.
     pub device: Device,
+    /// Whether models and reports that another run has written in `out` may be replaced.
+    pub overwrite: bool,
 }
 
 /// News from a run.
@@ -67,6 +72,8 @@ pub enum Progress<'a> {
 struct Run<'a> {
     recipe: &'a Recipe,
     places: Places<'a>,
+    out: &'a OutputFolder,
+    predictions: Predictions,
     seed: Option<u64>,
     texts: Vec<Text>,
     made: BTreeMap<&'a str, Made>,
@@ -87,11 +94,12 @@ pub fn run(
     tell: &mut dyn FnMut(Progress<'_>),
 ) -> Result<Report, Error> {
     places.device.check().map_err(ohun::Error::from)?;
+    let folder = folder::open(recipe, places)?;
     let texts = data::load(recipe, places.data, tell)?;
     let checksums =
         BTreeMap::from_iter(texts.iter().map(|text| (&text.source.name, &text.checksum)));
     let settings = json!({"version": VERSION, "recipe": recipe.settings, "sha256": checksums});
-    write_json(&places.out.join("run.json"), &settings)?;
+    folder.write(&places.out.join(folder::SETTINGS), &json(&settings))?;
 
     let mut report = Report::new(&recipe.title);
     report.settings = Some(settings);
@@ -99,6 +107,8 @@ pub fn run(
         let mut run = Run {
             recipe,
             places: Places { out: &out, ..places },
+            out: &folder,
+            predictions: Predictions::new(&out),
             seed,
             texts: texts.clone(),
             made: BTreeMap::new(),
@@ -115,11 +125,11 @@ pub fn run(
                 seed.filter(|_| recipe.seeds.len() > 1),
             );
             if is_new {
-                report.save(places.out)?;
+                report.save(&folder)?;
             }
         }
     }
-    report.save(places.out)?;
+    report.save(&folder)?;
     Ok(report)
 }
 
@@ -128,6 +138,10 @@ fn seeds(recipe: &Recipe, out: &Path) -> Vec<(Option<u64>, PathBuf)> {
     let later =
         recipe.seeds.iter().skip(1).map(|&seed| (Some(seed), out.join(format!("seed.{seed}"))));
     [(recipe.seeds.first().copied(), out.to_owned())].into_iter().chain(later).collect()
+}
+
+fn model_path(out: &Path, model: &str, is_a_file: bool) -> PathBuf {
+    out.join(if is_a_file { format!("{model}.ohun") } else { model.to_owned() })
 }
 
 impl<'a> Run<'a> {
@@ -161,6 +175,9 @@ impl<'a> Run<'a> {
             Step::TrainTagger(step) => self.train_tagger(step, journal)?,
             Step::TrainEncoder(step) => self.train_encoder(step, journal)?,
         };
+        if let Made::Folder(folder) = &made {
+            self.out.add_folder(folder)?;
+        }
         self.made.insert(name, made);
         Ok(())
     }
@@ -171,7 +188,7 @@ impl<'a> Run<'a> {
 
     /// The file or the folder of a model.
     fn path(&self, model: &str, is_a_file: bool) -> PathBuf {
-        self.places.out.join(if is_a_file { format!("{model}.ohun") } else { model.to_owned() })
+        model_path(self.places.out, model, is_a_file)
     }
 
     fn model(&self, name: &str) -> Option<&Model> {
@@ -219,7 +236,7 @@ impl<'a> Run<'a> {
     /// Saves a model file with the recipe on its card.
     fn keep(&self, name: &str, mut model: Model) -> Result<Made, Error> {
         model.card_mut().recipe = Some(self.recipe.source.clone());
-        model.save(self.path(name, true))?;
+        self.out.write(&self.path(name, true), &model.to_bytes())?;
         Ok(Made::File(Box::new(model)))
     }
 }

@@ -10,10 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::plan::Planned;
 use super::{Progress, VERSION};
 use crate::error::Error;
-use crate::files::write_json;
+use crate::files::{read_json, write_json};
 use crate::growth::Growth;
 use crate::outcome::Outcome;
 
+const FOLDER: &str = "run.steps";
 /// A loss curve has a point for each of this many equal parts of its run.
 const POINTS: f32 = 200.0;
 const SAVE_EVERY: Duration = Duration::from_secs(20);
@@ -54,14 +55,21 @@ pub(super) struct Journal<'a> {
 impl Record {
     /// What an earlier run kept of the same step. A damaged record is as good as none.
     pub fn find(planned: &Planned<'_>, out: &Path) -> Option<Self> {
-        let mut record: Self = serde_json::from_slice(&fs::read(path(planned, out)).ok()?).ok()?;
+        let mut record: Self = read_json(&path(planned, out))?;
         record.is_finished &= record.files.iter().all(|file| out.join(file).exists());
         (planned.digest.is_some() && record.digest == planned.digest).then_some(record)
+    }
+
+    /// All that the steps of one seed have made in `out`.
+    pub fn files_in(out: &Path) -> Vec<PathBuf> {
+        let paths = fs::read_dir(out.join(FOLDER)).into_iter().flatten().flatten();
+        let records = paths.filter_map(|entry| read_json::<Self>(&entry.path()));
+        records.flat_map(|record| record.files).map(|file| out.join(file)).collect()
     }
 }
 
 fn path(planned: &Planned<'_>, out: &Path) -> PathBuf {
-    out.join("run.steps").join(format!("{}.json", planned.key))
+    out.join(FOLDER).join(format!("{}.json", planned.key))
 }
 
 impl<'a> Journal<'a> {

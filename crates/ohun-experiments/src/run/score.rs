@@ -21,6 +21,9 @@ impl<'a> Run<'a> {
         if !journal.record.is_finished {
             self.evaluate(step, journal)?;
         }
+        for file in &journal.record.files {
+            self.predictions.reserve(&self.places.out.join(file));
+        }
         let Some(mut model) = self.model(&step.model).cloned() else { return Ok(()) };
         let scores = &mut model.card_mut().scores;
         for outcome in &journal.record.outcomes {
@@ -34,17 +37,16 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn evaluate(&self, step: &Score, journal: &mut Journal<'_>) -> Result<(), Error> {
+    fn evaluate(&mut self, step: &Score, journal: &mut Journal<'_>) -> Result<(), Error> {
         let is_for_tags = select(&self.texts, &step.test).any(|text| text.tagged().is_ok());
         let asking = Generation {
             instruction: step.prompt.clone(),
             examples: self.lines(&step.examples)?,
             ..Generation::default()
         };
-        let ((name, system), out) =
-            (&self.system(&step.model, asking, is_for_tags)?, self.places.out);
+        let (name, system) = &self.system(&step.model, asking, is_for_tags)?;
         let evaluation =
-            Evaluation { system, name, out, seed: 1, sample: NonZeroUsize::new(step.sample) };
+            Evaluation { system, name, seed: 1, sample: NonZeroUsize::new(step.sample) };
         for text in select(&self.texts, &step.test) {
             let usual: &[_] = if text.tagged().is_ok() {
                 &[Condition::Clean, Condition::Stripped]
@@ -53,12 +55,18 @@ impl<'a> Run<'a> {
             };
             for test in text.content.tests() {
                 for &condition in step.conditions.as_deref().unwrap_or(usual) {
-                    for outcome in evaluation.run(&text.source.name, test, condition)? {
-                        journal.made(&outcome.predictions, out);
-                        journal.record.outcomes.push(outcome);
-                    }
+                    let outcomes = evaluation.run(
+                        &text.source.name,
+                        test,
+                        condition,
+                        &mut self.predictions,
+                    )?;
+                    journal.record.outcomes.extend(outcomes);
                 }
             }
+        }
+        for path in self.predictions.save(self.out)? {
+            journal.made(&path, self.places.out);
         }
         Ok(())
     }

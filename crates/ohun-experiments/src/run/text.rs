@@ -9,7 +9,6 @@ use super::record::Journal;
 use crate::content::Content;
 use crate::data::{Text, select};
 use crate::error::Error;
-use crate::files::write;
 use crate::pattern::rewrite;
 use crate::recipe::{Respell, Restore};
 
@@ -25,7 +24,8 @@ impl Run<'_> {
         for (text, nth) in select(&self.texts, &step.text).zip(1..) {
             let path = self.places.out.join("run.sets").join(format!("{}.{nth}.txt", step.set));
             if let Some(restorer) = &restorer {
-                write(&path, restorer.try_restore(&text.lines()?.join("\n"))?.as_bytes())?;
+                self.out
+                    .write(&path, restorer.try_restore(&text.lines()?.join("\n"))?.as_bytes())?;
                 journal.made(&path, self.places.out);
             }
             let content = Content::Lines(read_lines(&path)?);

@@ -176,7 +176,8 @@ impl Run<'_> {
     }
 
     fn output(&self, model: &str, journal: &mut Journal<'_>) -> Output {
-        journal.made(&self.path(model, false), self.places.out);
-        Output { overwrite: true, ..Output::new(self.path(model, false)) }
+        let folder = self.path(model, false);
+        journal.made(&folder, self.places.out);
+        Output { overwrite: self.places.overwrite || self.out.has(&folder), ..Output::new(folder) }
     }
 }

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::cluster::{ANY_LETTER, Cluster, Lookalike, clusters};
 use super::syllables::Sounds;
-use super::{Endings, Form, FormEntry, Marks, Orthography};
+use super::{Clitics, Endings, Form, FormEntry, Marks, Orthography};
 use crate::settings::parse_toml;
 
 #[derive(Deserialize)]
@@ -43,6 +43,10 @@ struct Speech {
     doubled: Vec<[String; 2]>,
     case_endings: Vec<[String; 2]>,
     pause: Vec<[String; 2]>,
+    proclitics: String,
+    enclitics: String,
+    abbreviations: String,
+    open_syllables: bool,
 }
 
 /// A file up to its `[speech]` table.
@@ -72,6 +76,9 @@ pub(super) fn parse(source: &str) -> Result<Orthography, String> {
         doubled: Endings::default(),
         case_endings: Endings::default(),
         pause: Endings::default(),
+        clitics: Clitics::default(),
+        abbreviations: file.speech.abbreviations.split_whitespace().map(str::to_owned).collect(),
+        has_open_syllables: file.speech.open_syllables,
     };
     for tone in list(&file.tones)?.iter().flat_map(|tone| &tone.marks) {
         orthography.tones = orthography.tones | orthography.add_mark(*tone)?;
@@ -90,12 +97,26 @@ pub(super) fn parse(source: &str) -> Result<Orthography, String> {
     for (typed, meant) in &file.lookalikes {
         orthography.lookalikes.push(Lookalike { typed: one(typed)?, meant: one(meant)? });
     }
-    let Speech { tones, nasal_vowels, doubled, case_endings, pause } = &file.speech;
+    let Speech { tones, nasal_vowels, doubled, case_endings, pause, proclitics, enclitics, .. } =
+        &file.speech;
     orthography.sounds = Sounds::parse(&orthography, tones, nasal_vowels)?;
     orthography.doubled = Endings::parse(&orthography, doubled)?;
     orthography.case_endings = Endings::parse(&orthography, case_endings)?;
     orthography.pause = Endings::parse(&orthography, pause)?;
+    orthography.clitics = Clitics {
+        before: spellings(&orthography, proclitics)?,
+        after: spellings(&orthography, enclitics)?,
+    };
     Ok(orthography)
+}
+
+fn spellings(orthography: &Orthography, words: &str) -> Result<Vec<Vec<Form>>, String> {
+    let spell = |word| {
+        let mut spelling = Vec::new();
+        let is_spelt = orthography.spell(word, &mut spelling);
+        is_spelt.then_some(spelling).ok_or_else(|| format!("{word:?} is not in the alphabet"))
+    };
+    words.split_whitespace().map(spell).collect()
 }
 
 struct Roles {

@@ -60,9 +60,12 @@ impl Orthography {
     }
 
     /// Reads the copy of an orthography file that a model holds. A copy of a built-in file gains
-    /// the `[speech]` table that the file has now.
+    /// what has since been added to the end of that file, in its `[speech]` table.
     pub fn parse_copy(source: &str) -> Result<Self, Error> {
-        let builtin = BUILTIN.into_iter().find(|builtin| file::written_part(builtin) == source);
+        let is_original = |builtin: &&str| {
+            builtin.starts_with(source) && file::written_part(builtin) == file::written_part(source)
+        };
+        let builtin = BUILTIN.into_iter().find(is_original);
         Self::parse(builtin.unwrap_or(source))
     }
 }

@@ -5,6 +5,7 @@ mod endings;
 mod file;
 mod find;
 mod marks;
+mod prose;
 mod rewrite;
 mod syllables;
 
@@ -64,6 +65,26 @@ pub struct Orthography {
     doubled: Endings,
     case_endings: Endings,
     pause: Endings,
+    clitics: Clitics,
+    abbreviations: Vec<String>,
+    /// Whether a word ends in a vowel or a syllabic consonant.
+    has_open_syllables: bool,
+}
+
+/// The short words that are written as part of their neighbour, with their marks.
+#[derive(Clone, Debug, Default)]
+pub struct Clitics {
+    /// The proclitics, alone and in each sequence that occurs.
+    pub before: Vec<Vec<Form>>,
+    /// The enclitics.
+    pub after: Vec<Vec<Form>>,
+}
+
+impl Clitics {
+    /// Whether the language has none.
+    pub fn is_empty(&self) -> bool {
+        self.before.is_empty() && self.after.is_empty()
+    }
 }
 
 impl Orthography {
@@ -90,6 +111,11 @@ impl Orthography {
     /// The language's name, such as `Yorùbá`.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The language's code and its aliases, one of which is its code in documents.
+    pub fn codes(&self) -> impl Iterator<Item = &str> {
+        [&self.code].into_iter().chain(&self.aliases).map(String::as_str)
     }
 
     /// Whether `name` is the language's code, name or alias, whatever its case and marks.
@@ -132,6 +158,16 @@ impl Orthography {
     /// The rules that give a word the form that it is spoken in before a stop.
     pub fn pause(&self) -> &Endings {
         &self.pause
+    }
+
+    /// The clitics that may be joined to a stem.
+    pub fn clitics(&self) -> &Clitics {
+        &self.clitics
+    }
+
+    /// Whether `word` is an abbreviation, which takes no marks.
+    pub fn is_abbreviation(&self, word: &str) -> bool {
+        self.abbreviations.iter().any(|abbreviation| abbreviation == word)
     }
 
     /// The marks that a form carries.

@@ -52,7 +52,7 @@ impl Orthography {
 
     /// Copies `text`, handing each word that is not ASCII to `rewrite`, with its spelling if it
     /// has one in this orthography.
-    fn rewrite(
+    pub(super) fn rewrite(
         &self,
         text: &str,
         mut rewrite: impl FnMut(&str, Option<&mut [Form]>, &mut String),
@@ -76,7 +76,12 @@ impl Orthography {
 
     /// Copies a foreign or misspelt word, letting `edit` change those of its letters that are in
     /// the alphabet. `edit` says whether to write the letter anew.
-    fn rewrite_letters(&self, word: &str, out: &mut String, edit: impl Fn(&mut Cluster) -> bool) {
+    pub(super) fn rewrite_letters(
+        &self,
+        word: &str,
+        out: &mut String,
+        edit: impl Fn(&mut Cluster) -> bool,
+    ) {
         // In such a word a Greek epsilon may be Greek, so only look-alike marks are replaced.
         let lookalikes = self.lookalikes.iter().filter(|rule| rule.typed.base == ANY_LETTER);
         for text in clusters(word) {

@@ -12,10 +12,8 @@ use ohun_text::Orthography;
 
 pub(crate) use beam::beam_search;
 pub use candidates::{Candidate, Candidates};
-#[cfg(feature = "train")]
-pub(crate) use passage::bare_key;
-pub(crate) use passage::plain_symbol;
 pub use passage::{Case, Item, Passage};
+pub(crate) use passage::{bare_key, plain_symbol};
 pub use rewriter::{Draft, Rewriter, split_to_fit};
 
 pub use crate::batch::batches_of;

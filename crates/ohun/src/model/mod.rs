@@ -7,7 +7,7 @@ use std::fs;
 use std::path::Path;
 
 use bytes::Bytes;
-use ohun_store::{Archive, Format, write_atomically};
+use ohun_store::{Archive, Format, MODEL_MAGIC, write_atomically};
 use ohun_text::Orthography;
 
 use crate::error::Error;
@@ -15,7 +15,7 @@ pub use card::{Card, Score, SourceCredit};
 #[cfg(feature = "train")]
 pub(crate) use engines::{RESTORE, RestorerConfig, TaggerConfig};
 
-const FORMAT: Format = Format { kind: "model", magic: *b"OHUNMODL", version: 2 };
+const FORMAT: Format = Format { kind: "model", magic: MODEL_MAGIC, version: 2 };
 
 /// Each built-in model, by its language's code.
 static BUILTIN: &[(&str, &[u8])] = &[

@@ -7,11 +7,12 @@
 use std::fmt;
 use std::ops::Range;
 
-use ohun_text::{Form, Marks, Strip, TokenKind, Window};
+use ohun_text::{Form, Marks, Strip, TokenKind, Window, non_words};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::choose::{Choices, FAINTEST};
+use super::pins::Pins;
 use super::trust::right_if_unknown;
 use super::{Alternative, Restorer};
 use crate::batch::{batches, blocks};
@@ -85,7 +86,7 @@ impl Restorer {
         let shown =
             orthography.shapes() | if judges_tones { Marks::NONE } else { orthography.tones() };
         let check = |batch: &[Window]| -> Vec<_> {
-            let read = |window: &Window| Passage::read(orthography, &window.text, &window.tokens);
+            let read = |window: &Window| self.read(window, &Pins::default());
             let typed = self.choose(batch.iter().map(|window| (window, read(window))));
             let hidden =
                 self.choose(typed.iter().map(|typed| (typed.window, self.hide(typed, shown))));
@@ -156,7 +157,9 @@ impl Readings<'_> {
                 suggestions: likely.map(suggest).collect(),
             })
         };
-        window.core.clone().filter_map(finding).collect()
+        let non_words = non_words(self.restorer.orthography(), &window.text, &window.tokens);
+        let words = window.core.clone().filter(|token| non_words.binary_search(token).is_err());
+        words.filter_map(finding).collect()
     }
 
     /// What is amiss with a token, and the probabilities of its other spellings.

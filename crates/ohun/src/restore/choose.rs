@@ -3,7 +3,7 @@
 use ohun_text::{CharOffset, Form, Position, TokenKind, Window};
 
 use super::Restorer;
-use super::house::Settled;
+use super::house::Ruling;
 use super::restoration::{Alternative, Word, rounded};
 use super::trust::{trust_the_keyboard, trust_the_writer};
 use crate::engine::{Candidates, Passage};
@@ -19,7 +19,7 @@ pub(super) struct Question<'a> {
     restorer: &'a Restorer,
     window: &'a Window,
     /// The tokens that the house lexicon has settled, each with its letters as they were typed.
-    settled: Vec<(Settled<'a>, Vec<Form>)>,
+    settled: Vec<(usize, Ruling<'a>, Vec<Form>)>,
 }
 
 impl<'a> Question<'a> {
@@ -30,16 +30,22 @@ impl<'a> Question<'a> {
         window: &'a Window,
         mut passage: Passage,
     ) -> (Self, Passage) {
+        let orthography = restorer.orthography();
         let is_capital = |token| window.token(token).starts_with(char::is_uppercase);
-        let settled = restorer.lexicon.settle(restorer.orthography(), &passage, is_capital);
-        let write_in = |settled: Settled<'a>| {
-            passage.items[settled.token].pinned = true;
-            let letters = &mut passage.letters[settled.token];
-            let typed = letters.to_vec();
-            letters.copy_from_slice(settled.spelling.unwrap_or(&typed));
-            (settled, typed)
-        };
-        let settled = settled.into_iter().map(write_in).collect();
+        let mut settled = Vec::new();
+        for (token, ruling) in restorer.lexicon.settle(orthography, &passage, is_capital) {
+            let letters = &mut passage.letters[token];
+            settled.push((token, ruling, letters.to_vec()));
+            match ruling {
+                Ruling::Spelling(spelling) => letters.copy_from_slice(spelling),
+                Ruling::Stem(stem) if stem.letters.len() == letters.len() => {
+                    stem.write_into(orthography, letters);
+                }
+                // With letters around a stem, the engine must first say whether they are clitics.
+                Ruling::Stem(_) | Ruling::Untouchable => {}
+            }
+            passage.items[token].pinned = !matches!(ruling, Ruling::Stem(_));
+        }
         (Self { restorer, window, settled }, passage)
     }
 
@@ -47,33 +53,53 @@ impl<'a> Question<'a> {
     pub fn answer(self, mut passage: Passage, weighed: &Candidates) -> Choices<'a> {
         let Self { restorer, window, .. } = self;
         let orthography = restorer.orthography();
-        for (settled, typed) in &self.settled {
-            passage.letters[settled.token].copy_from_slice(typed);
+        let spellings_of = |token| {
+            let likely = weighed.of(token).iter().filter(|option| option.weight > 1e-4);
+            likely.map(|option| (weighed.spelling(option), option.weight))
+        };
+        let mut untouchable = Vec::new();
+        let mut house = Vec::new();
+        for &(token, ruling, ref typed) in &self.settled {
+            passage.letters[token].copy_from_slice(typed);
+            let spellings = match ruling {
+                Ruling::Spelling(spelling) => vec![(spelling.to_vec(), 1.0)],
+                Ruling::Stem(stem) => stem.inflect(orthography, typed, spellings_of(token)),
+                Ruling::Untouchable => {
+                    untouchable.push(token);
+                    continue;
+                }
+            };
+            if !spellings.is_empty() {
+                passage.items[token].pinned = true;
+                house.push((token, spellings));
+            }
         }
-        let mut settled = self.settled.iter().map(|(settled, _)| settled).peekable();
-        let (mut candidates, mut styled) = (Candidates::new(&passage), Vec::new());
+
+        let mut house = house.iter().peekable();
+        let mut candidates = Candidates::new(&passage);
+        let mut styled = Vec::new();
         for token in 0..passage.len() {
             let typed = passage.letters(token);
-            let house = settled.next_if(|settled| settled.token == token).and_then(|s| s.spelling);
+            let house = house.next_if(|(settled, _)| *settled == token);
             let is_fixed = !passage.is_open(token) && house.is_none();
             candidates.add_typed(&passage, f32::from(is_fixed));
-            let options = weighed.of(token).iter();
-            let options = options.filter(|option| passage.is_open(token) && option.weight > 1e-4);
-            let options = options.map(|option| (weighed.spelling(option), option.weight));
-            for (spelling, weight) in options.chain(house.map(|spelling| (spelling, 1.0))) {
+            let mut add = |spelling: &[Form], weight| {
                 if orthography.completes_word(typed, spelling) {
                     spelling.clone_into(&mut styled);
                     restorer.style(window, token, typed, &mut styled);
                     candidates.add(styled.iter().copied(), weight);
                 }
+            };
+            if let Some((_, spellings)) = house {
+                spellings.iter().for_each(|(spelling, weight)| add(spelling, *weight));
+            } else if !is_fixed {
+                spellings_of(token).for_each(|(spelling, weight)| add(spelling, weight));
             }
             candidates.end_token();
             candidates.set_foreign(token, weighed.foreign(token));
         }
         trust_the_keyboard(orthography, &passage, &mut candidates);
         let finished = trust_the_writer(orthography, &passage, &mut candidates);
-        let untouchable = self.settled.iter().filter(|(settled, _)| settled.spelling.is_none());
-        let untouchable = untouchable.map(|(settled, _)| settled.token).collect();
         Choices { restorer, window, passage, candidates, untouchable, finished }
     }
 }

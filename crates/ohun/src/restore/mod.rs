@@ -15,7 +15,7 @@ mod trust;
 use std::fmt;
 use std::sync::Arc;
 
-use ohun_text::{Orthography, Window};
+use ohun_text::{Orthography, Window, non_words};
 use rayon::prelude::*;
 
 use crate::batch::{batches, blocks};
@@ -197,6 +197,9 @@ impl Restorer {
             for (item, span) in passage.items.iter_mut().zip(window.spans()) {
                 item.pinned = pins.touch(&span);
             }
+        }
+        for token in non_words(self.orthography(), &window.text, &window.tokens) {
+            passage.items[token].pinned = true;
         }
         passage
     }

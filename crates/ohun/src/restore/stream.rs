@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use ohun_text::{TextReader, TextWriter};
+use serde::Serialize;
 
 use super::{Choices, Pin, Pins, Restorer};
 use crate::error::Error;
@@ -25,11 +26,24 @@ impl Restorer {
     /// [`Restoration`](crate::Restoration) in JSON, with offsets into that line.
     pub fn stream_jsonl(
         &self,
-        mut input: TextReader<'_>,
+        input: TextReader<'_>,
         out: &mut impl Write,
         pins: &[Pin],
     ) -> Result<(), Error> {
-        let (mut lines, pins) = (JsonLines::new(["words"]), Pins::new(pins));
+        self.stream_labelled_jsonl(input, out, pins, || None::<()>)
+    }
+
+    /// Like [`stream_jsonl`](Self::stream_jsonl), but each object starts with the fields of the
+    /// struct that `label` gives for its line.
+    pub fn stream_labelled_jsonl<L: Serialize>(
+        &self,
+        mut input: TextReader<'_>,
+        out: &mut impl Write,
+        pins: &[Pin],
+        mut label: impl FnMut() -> Option<L>,
+    ) -> Result<(), Error> {
+        let mut lines = JsonLines::new(["words"]);
+        let pins = Pins::new(pins);
         while let Some(windows) = input.next_windows()? {
             let parts = self.map(
                 &windows,
@@ -39,7 +53,7 @@ impl Restorer {
                     Part::new(&choices.text(), [words], choices.window.ends_line)
                 },
             )?;
-            lines.write(&parts, out).map_err(ohun_text::Error::Write)?;
+            lines.write(&parts, &mut label, out).map_err(ohun_text::Error::Write)?;
         }
         Ok(())
     }

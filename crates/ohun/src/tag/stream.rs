@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use ohun_text::TextReader;
 use rayon::prelude::*;
+use serde::Serialize;
 
 use super::{Piece, Seam, Tagger};
 use crate::error::Error;
@@ -27,6 +28,17 @@ impl Tagger {
 
     /// Like [`stream`](Self::stream), but writes each line as a [`Tagging`](crate::Tagging) in JSON.
     pub fn stream_jsonl(&self, input: TextReader<'_>, out: &mut impl Write) -> Result<(), Error> {
+        self.stream_labelled_jsonl(input, out, || None::<()>)
+    }
+
+    /// Like [`stream_jsonl`](Self::stream_jsonl), but each object starts with the fields of the
+    /// struct that `label` gives for its line.
+    pub fn stream_labelled_jsonl<L: Serialize>(
+        &self,
+        input: TextReader<'_>,
+        out: &mut impl Write,
+        mut label: impl FnMut() -> Option<L>,
+    ) -> Result<(), Error> {
         let mut lines = JsonLines::new(["entities", "tokens"]);
         self.stream(input, |pieces| {
             let part = |Piece { tagging, ends_line, .. }| {
@@ -36,7 +48,7 @@ impl Tagger {
                     ends_line,
                 )
             };
-            lines.write(&pieces.into_par_iter().map(part).collect::<Vec<_>>(), out)
+            lines.write(&pieces.into_par_iter().map(part).collect::<Vec<_>>(), &mut label, out)
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod arabic;
 mod cases;
+mod non_words;
 mod promises;
 mod review;
 mod stored;

@@ -23,6 +23,33 @@ fn house_spellings_win_over_the_model_in_any_case() {
 }
 
 #[test]
+fn a_line_is_used_however_an_editor_wrote_it() {
+    for line in ["Adeola,Àdèólà", "Adeola\tÀdèólà", "- Àdèólà", "2. Àdèólà", "Àdèólà # a name"]
+    {
+        assert_eq!(with(line).restore("Adeola"), "Àdèólà", "{line}");
+    }
+}
+
+#[test]
+fn an_entry_with_a_capital_matches_only_words_with_one() {
+    let restorer = with("Ògùn\n!Imo");
+    for text in ["awon omo ogun", "imo ati oye"] {
+        assert_eq!(restorer.restore(text), YORUBA.restore(text));
+    }
+    assert!(restorer.restore("ipinle Ogun ati Imo").ends_with("Ògùn àti Imo"));
+}
+
+#[test]
+fn an_arabic_entry_is_a_stem() {
+    let restorer = Restorer::builtin("ara").unwrap().with_lexicon("عَمَّان").unwrap();
+    let restored = restorer.restore("سافرت إلى عمان وعمان");
+    let stem = restorer.orthography().normalize("عَمَّان");
+    let words = Vec::from_iter(restored.split(' ').skip(2));
+    assert!(words[0].starts_with(&stem) && words[0].len() > stem.len(), "{restored}");
+    assert!(words[1].starts_with("وَ") && words[1].contains(&stem), "{restored}");
+}
+
+#[test]
 fn the_longest_phrase_wins_and_then_the_capital_that_agrees() {
     let restorer = with("ílé\nìlè-ìfè\nadè\nÁde");
     assert_eq!(restorer.restore("ile-ife, ile, Ade, ade"), "ìlè-ìfè, ílé, Áde, adè");
@@ -53,7 +80,8 @@ fn an_untouchable_word_keeps_its_bytes_and_is_never_flagged() {
 fn a_lexicon_that_is_unclear_is_refused_with_its_line() {
     for (lexicon, message) in [
         ("ọkọ\nilé\nọkọ̀", "line 3: line 1 treats the same word in another way"),
-        ("oja\tọjà", "line 1: a line holds one spelling"),
+        ("market\tọjà", "line 1: a pair is a bare word"),
+        ("Adé (a name)", "line 1: an entry cannot hold"),
         ("\nMüller", "line 2: Müller has a mark"),
         ("!", "line 1: there is no word"),
     ] {

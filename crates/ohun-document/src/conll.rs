@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use ohun_text::{OUTSIDE, TextReader};
+use ohun_text::{Error, OUTSIDE, Place, Task, TextReader};
 
-use crate::error::Error;
+use crate::columns::header::commonest;
 
 const DOCUMENT_START: &str = "-DOCSTART-";
 /// CoNLL-U's columns, and its mark for an empty one.
@@ -19,7 +19,7 @@ const ENTITY_KEYS: [&str; 3] = ["NER=", "NE=", "name="];
 /// The two layouts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
-    /// A token in the first column and its tag in the last. There are no comments.
+    /// A token in the first column and its tag in the last. The row's number may come first.
     Conll,
     /// Universal Dependencies' ten columns.
     Conllu,
@@ -35,13 +35,16 @@ pub struct Block {
 }
 
 /// What one line of a block holds.
-pub(crate) enum Row<'a> {
-    /// A token with its tags, as far as it has any. CoNLL has only the first.
+#[derive(Clone, Copy, Debug)]
+pub enum Row<'a> {
+    /// A token with its tags, as far as it has any: in CoNLL those of its last column and of the one
+    /// after the token, and in CoNLL-U its part of speech and its entity tag.
     Token(&'a str, [Option<&'a str>; 2]),
     /// A comment, a document's start, or a CoNLL-U line that is no word of its own.
     Other,
     /// A tag with no token.
     Orphan,
+    /// A line that cannot be read, and why.
     Malformed(&'static str),
 }
 
@@ -84,15 +87,70 @@ impl<'a> ConllReader<'a> {
 
 impl Dialect {
     /// The layout of a file that starts with these lines.
-    pub(crate) fn of<'a>(lines: impl IntoIterator<Item = &'a String>) -> Self {
-        let is_row = |line: &String| line.starts_with("1\t") && line.split('\t').count() == COLUMNS;
-        if lines.into_iter().any(is_row) { Self::Conllu } else { Self::Conll }
+    pub fn of(lines: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        let is_row = |line: &str| line.starts_with("1\t") && line.split('\t').count() == COLUMNS;
+        if lines.into_iter().any(|line| is_row(line.as_ref())) { Self::Conllu } else { Self::Conll }
     }
+}
+
+/// Whether most of these lines end in the tag of a span, as no prose does.
+pub(crate) fn looks_tagged(lines: &[&str]) -> bool {
+    let tags = || lines.iter().filter_map(|line| Some(line.trim().rsplit_once([' ', '\t'])?.1));
+    let filled = lines.iter().filter(|line| !line.trim().is_empty()).count();
+    let tagged = tags().filter(|tag| Task::is_span_tag(tag)).count();
+    let is_capitals =
+        |label: &str| label.len() > 2 && label.bytes().all(|b| b.is_ascii_uppercase());
+    let has_span = tags().filter_map(Place::of).any(|(_, label)| is_capitals(label));
+    has_span && tagged > 1 && 5 * tagged >= 4 * filled
+}
+
+/// What each line of a block holds.
+pub(crate) fn rows(lines: &[impl AsRef<str>], dialect: Dialect) -> Vec<Row<'_>> {
+    let lines = Vec::from_iter(lines.iter().map(AsRef::as_ref));
+    if dialect == Dialect::Conllu {
+        return lines.into_iter().map(conllu_row).collect();
+    }
+    let comments = lines.iter().take_while(|line| is_comment(line)).count();
+    let mut data = lines[comments..].to_vec();
+    if is_numbered(&data) {
+        for line in &mut data {
+            *line = line.trim_ascii_start().trim_start_matches(char::is_numeric).trim_ascii_start();
+        }
+    }
+    let usual = commonest(data.iter().map(|line| conll_columns(line).count())).unwrap_or(0);
+    let data = data.into_iter().map(|line| conll_row(line, usual));
+    std::iter::repeat_n(Row::Other, comments).chain(data).collect()
+}
+
+/// `#` is also a token, and then only tags follow it.
+fn is_comment(line: &str) -> bool {
+    let last = conll_columns(line).next_back().unwrap_or_default();
+    let ends_in_tag = Task::is_span_tag(last) || last.bytes().all(|b| b.is_ascii_uppercase());
+    let is_remark =
+        line.starts_with("# new") || line.starts_with("# ") && line.split(' ').count() > 2;
+    line.starts_with('#') && (line.contains('=') || is_remark && !ends_in_tag)
+}
+
+/// Whether the first column counts the rows, and is not a run of tokens that are numbers.
+fn is_numbered(lines: &[&str]) -> bool {
+    let number = |line: &&str| conll_columns(line).next()?.parse::<u64>().ok();
+    let Some(numbers) = lines.iter().map(number).collect::<Option<Vec<_>>>() else { return false };
+    let has_token = |line: &&str| {
+        let columns = Vec::from_iter(conll_columns(line));
+        match columns[1..] {
+            [] | ["NUM" | "CD", ..] => false,
+            [second] => !Task::is_span_tag(second) && lines.len() > 1,
+            [second, ..] => !Task::is_span_tag(second) && !second.starts_with(char::is_numeric),
+        }
+    };
+    numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
+        && lines.iter().any(has_token)
 }
 
 /// `usual` is the number of columns that the rows around this one have.
 fn conll_row(line: &str, usual: usize) -> Row<'_> {
-    let (text, mut columns) = (line.trim_ascii(), conll_columns(line));
+    let text = line.trim_ascii();
+    let mut columns = conll_columns(line);
     match (columns.next(), columns.next_back()) {
         (None | Some(DOCUMENT_START), _) => Row::Other,
         (Some(_), None) if (usual > 1 || text == OUTSIDE) && line.starts_with([' ', '\t']) => {
@@ -102,7 +160,7 @@ fn conll_row(line: &str, usual: usize) -> Row<'_> {
         (Some(_), Some(tag)) if usual == 2 && !text.contains('\t') => {
             Row::Token(text[..text.len() - tag.len()].trim_ascii(), [Some(tag), None])
         }
-        (Some(token), tag) => Row::Token(token, [tag, None]),
+        (Some(token), tag) => Row::Token(token, [tag, columns.next()]),
     }
 }
 
@@ -132,15 +190,8 @@ fn entity_tag(attribute: &str) -> Option<&str> {
 
 impl Block {
     /// Each line's number, and what it holds.
-    pub(crate) fn rows(&self, dialect: Dialect) -> impl Iterator<Item = (usize, Row<'_>)> {
-        let mut counts: Vec<_> =
-            self.lines.iter().map(|line| conll_columns(line).count()).collect();
-        counts.sort_unstable();
-        let usual = counts.get(counts.len() / 2).copied().unwrap_or(0);
-        (self.first_line..).zip(self.lines.iter().map(move |line| match dialect {
-            Dialect::Conll => conll_row(line, usual),
-            Dialect::Conllu => conllu_row(line),
-        }))
+    pub fn rows(&self, dialect: Dialect) -> impl Iterator<Item = (usize, Row<'_>)> {
+        (self.first_line..).zip(rows(&self.lines, dialect))
     }
 
     /// The block's tokens. A malformed row gives its line and its fault.
