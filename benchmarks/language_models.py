@@ -87,7 +87,9 @@ class LanguageModels(Epochs):
             raw, guarded = self.evaluate(text, "--model", f"hf:{SMOL}", *options)
             seconds = len(text.read_text(encoding="utf-8").split()) / raw["words_per_second"]
             yield Figure(f"{title}: seconds for {size} replies", seconds)
-            yield Figure(f"{title}: words a second, steered", guarded["words_per_second"], digits=0)
+            yield Figure(
+                f"{title}: words a second, constrained", guarded["words_per_second"], digits=0
+            )
             if dtype:
                 (line,) = piped([*PEER, "generate", SMOL, text, dtype, batch, TOKENS], [])
                 usual, replies = json.loads(line)

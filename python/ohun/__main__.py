@@ -4,7 +4,7 @@ import signal
 import sys
 
 from . import _native
-from ._train import limit_candle
+from ._model import limit_candle
 
 
 def main() -> int:

@@ -3,12 +3,16 @@
 import functools
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from . import _native
 from ._json import parse_all
 from ._model import Model, Path, find_model
+from ._options import Layout, RestoreOptions, with_lists
 from ._results import Finding, Restoration
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Spans: TypeAlias = Sequence[tuple[int, int]]
 
@@ -25,30 +29,33 @@ class Restorer:
         *,
         model: Model | Path | None = None,
         lexicon: Path | Iterable[str] = (),
-        dots_only: bool = False,
-        no_case_endings: bool = False,
-        pausal: bool = False,
-        min_confidence: float = 0.0,
-        syllables: bool = False,
+        **options: "Unpack[RestoreOptions]",
     ) -> None:
-        settings = {
-            "lexicon": _native.read_text(lexicon)
+        entries = (
+            _native.read_text(lexicon)
             if isinstance(lexicon, str | os.PathLike)
-            else "\n".join(lexicon),
-            "dots_only": dots_only,
-            "no_case_endings": no_case_endings,
-            "pausal": pausal,
-            "min_confidence": min_confidence,
-            "syllables": syllables,
-        }
-        self.__setstate__((find_model(lang, model), settings))
+            else "\n".join(lexicon)
+        )
+        self.__setstate__((find_model(lang, model), {"lexicon": entries, **options}))
 
     def __getstate__(self) -> tuple[Model, dict[str, object]]:
         return self.model, self._settings
 
     def __setstate__(self, state: tuple[Model, dict[str, object]]) -> None:
         self.model, self._settings = state
-        self._native = _native.Restorer(self.model._native, self._settings)
+        self._build()
+
+    def _build(self) -> None:
+        options = dict(self._settings)
+        lexicon = str(options.pop("lexicon"))
+        self._built_from = self.model._native
+        self._built = _native.Restorer(self._built_from, lexicon, options)
+
+    @property
+    def _native(self) -> _native.Restorer:
+        if self._built_from is not self.model._native:
+            self._build()
+        return self._built
 
     @overload
     def restore(self, text: str) -> str: ...
@@ -77,9 +84,24 @@ class Restorer:
             return parse_all(self._native.annotate(text, [pins or []]))[0]
         return parse_all(self._native.annotate(text, pins))
 
-    def check(self, text: str) -> list[Finding]:
+    @overload
+    def check(self, text: str) -> list[Finding]: ...
+    @overload
+    def check(self, text: Iterable[str]) -> list[list[Finding]]: ...
+    def check(self, text: Iterable[str]) -> Any:
         """The words of marked text whose marks are missing, impossible or probably wrong."""
-        return list(parse_all([self._native.check(text)])[0])
+        findings = parse_all(self._native.check(text))
+        return findings[0] if isinstance(text, str) else findings
+
+    def restore_document(self, file: Path | bytes, **layout: "Unpack[Layout]") -> bytes:
+        """The bytes of a document with its marks. The file itself is not changed."""
+        return self._native.restore_document(file, with_lists(layout))
+
+    def check_document(
+        self, file: Path | bytes, **layout: "Unpack[Layout]"
+    ) -> list[dict[str, Any]]:
+        """The findings of a document, each with its line and column."""
+        return list(parse_all([self._native.check_document(file, with_lists(layout))])[0])
 
 
 @overload
@@ -89,6 +111,15 @@ def restore(text: Iterable[str], lang: str = "yor") -> list[str]: ...
 def restore(text: Iterable[str], lang: str = "yor") -> str | list[str]:
     """A string, or each of many, with the marks that the language's built-in model gives it."""
     return _builtin(lang).restore(text)
+
+
+@overload
+def check(text: str, lang: str = "yor") -> list[Finding]: ...
+@overload
+def check(text: Iterable[str], lang: str = "yor") -> list[list[Finding]]: ...
+def check(text: Iterable[str], lang: str = "yor") -> Any:
+    """The doubtful marks of a string, or of each of many, by the language's built-in model."""
+    return _builtin(lang).check(text)
 
 
 _builtin = functools.lru_cache(maxsize=16)(Restorer)

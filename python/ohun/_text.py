@@ -13,7 +13,7 @@ from ._tag import Task
 _builtin = functools.lru_cache(maxsize=16)(_native.Orthography)
 
 
-def _orthography(lang: Path) -> _native.Orthography:
+def find_orthography(lang: Path) -> _native.Orthography:
     """A file is read each time, since its writer may be editing it."""
     name = os.fspath(lang)
     return _native.Orthography(name) if "." in name else _builtin(name)
@@ -31,7 +31,7 @@ def strip(
     text: Iterable[str], lang: Path = "yor", *, tones_only: bool = False, plain: bool = False
 ) -> str | list[str]:
     """Removes marks, or only tones. `plain` also replaces letters such as Fon ɖ, ɛ and ɔ."""
-    stripped = _orthography(lang).strip(text, tones_only, plain)
+    stripped = find_orthography(lang).strip(text, {"tones_only": tones_only, "plain": plain})
     return stripped[0] if isinstance(text, str) else stripped
 
 
@@ -41,7 +41,7 @@ def normalize(text: str, lang: Path = "yor") -> str: ...
 def normalize(text: Iterable[str], lang: Path = "yor") -> list[str]: ...
 def normalize(text: Iterable[str], lang: Path = "yor") -> str | list[str]:
     """Gives each marked letter one encoding."""
-    normalized = _orthography(lang).normalize(text)
+    normalized = find_orthography(lang).normalize(text)
     return normalized[0] if isinstance(text, str) else normalized
 
 
@@ -49,7 +49,7 @@ def score_marks(
     reference: Iterable[str], hypothesis: Iterable[str], lang: Path = "yor"
 ) -> dict[str, Any]:
     """The scores of `ohun score marks`, for two strings or two lists of them, as jiwer takes."""
-    return dict(json.loads(_orthography(lang).score_marks(reference, hypothesis)))
+    return dict(json.loads(find_orthography(lang).score_marks(reference, hypothesis)))
 
 
 def score_tags(

@@ -9,6 +9,7 @@ import pytest
 
 import ohun
 from conftest import BARE, LINES, MARKED, command_json, read, serving
+from ohun._options import RestoreOptions
 
 RESTORE = {"lang": "yor", "text": BARE}
 
@@ -50,18 +51,12 @@ def test_answers_are_those_of_the_command_line_and_of_the_description(
             jsonschema.validate(value, part["content"]["application/json"]["schema"] | description)
 
 
-def test_the_description_is_valid_and_names_every_field(service):
+def test_the_description_is_valid_and_its_options_are_those_of_python(service):
     description = service.send("/openapi.json")[1]
     openapi_spec_validator.validate(description)
     schemas = description["components"]["schemas"]
-    for schema, (_, refusal) in [
-        ("RestoreRequest", service.send("/v1/restore", {"x": 1})),
-        ("TagRequest", service.send("/v1/tag", {"x": 1})),
-        ("RestoreDocument", service.upload("/v1/documents/restore", "a.txt", "", x="1")),
-    ]:
-        known = refusal["error"].split(" at line")[0].replace("`", "").replace(",", "").split()
-        fields = schemas[schema]["properties"]
-        assert set(known[-len(fields) :]) == set(fields)
+    assert set(schemas["RestoreOptions"]["properties"]) == set(RestoreOptions.__annotations__)
+    assert "`x`" in service.send("/v1/restore", RESTORE | {"x": 1})[1]["error"]
     assert service.send("/health") == (200, {"status": "ok"})
     assert [m["lang"] for m in service.send("/v1/models")[1]["models"]] == [
         "yor",
@@ -191,3 +186,23 @@ def test_sigterm_lets_a_request_finish_and_no_text_is_logged():
         status, answer = read(connection)
         assert status == 200 and answer["text"] == f"{MARKED}\n" * 20_000
         assert (service.process.wait(60), service.process.stdout.read()) == (0, b"")
+
+
+def test_checking_stripping_and_normalising_are_those_of_python(service):
+    text = "Àwọn òmò náà ti lo\u0329."
+    for name, answer in [
+        ("check", {"findings": ohun.check(text)}),
+        ("strip", {"text": "Awon omo naa ti lo."}),
+        ("normalize", {"text": "Àwọn òmò náà ti lọ."}),
+    ]:
+        assert service.send(f"/v1/{name}", {"lang": "yor", "text": text}) == (200, answer)
+
+    table = f"a,b\n{text},{text}\n"
+    layout = {"column": "b", "input_format": "csv"}
+    for name, answer in [
+        ("check", {"findings": ohun.Restorer("yor").check_document(table.encode(), **layout)}),
+        ("strip", f"a,b\n{text},Awon omo naa ti lo.\n".encode()),
+        ("normalize", ohun.normalize_document(table.encode(), **layout)),
+    ]:
+        sent = service.upload(f"/v1/documents/{name}", "a.csv", table, lang="yor", column="b")
+        assert sent == (200, answer)

@@ -1,11 +1,24 @@
 //! Checks and mends the marks of documents.
 
 use ohun::text::TextWriter;
-use ohun::{Fault, Finding, Restorer};
+use ohun::{FallibleRestorer, Fault, Finding};
 use ohun_document::{Document, Location, Origin, Part};
 use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::Error;
+
+/// A finding, and where in its text it is.
+#[derive(Clone, Debug, Serialize)]
+pub struct SpanFinding {
+    /// Its first code point.
+    pub start: usize,
+    /// The code point after its last.
+    pub end: usize,
+    /// The word, and what is amiss with it.
+    #[serde(flatten)]
+    pub finding: Finding,
+}
 
 /// A finding, and where in its document it is.
 #[derive(Clone, Debug, Serialize)]
@@ -39,29 +52,43 @@ pub struct Fixed {
     pub applied: Vec<LocatedFinding>,
 }
 
+/// The findings of a text, in order.
+pub fn check_text(restorer: &FallibleRestorer, text: &str) -> Result<Vec<SpanFinding>, Error> {
+    let mut findings = Vec::new();
+    let mut bytes_passed = 0;
+    let mut end = 0;
+    for finding in restorer.try_check(text)? {
+        let start = end + text[bytes_passed..finding.bytes.start].chars().count();
+        end = start + finding.word.chars().count();
+        bytes_passed = finding.bytes.end;
+        findings.push(SpanFinding { start, end, finding });
+    }
+    Ok(findings)
+}
+
 /// Hands `report` the findings of each part of `document`, as soon as it has arrived.
 pub fn check_document(
-    restorer: &Restorer,
+    restorer: &FallibleRestorer,
     mut document: Document<'_>,
     mut report: impl FnMut(Vec<LocatedFinding>) -> Result<(), Error>,
 ) -> Result<(), Error> {
     while let Some(part) = document.next_part()? {
-        report(located(&part, restorer.check(part.text()), document.is_plain()))?;
+        report(located(&part, restorer.try_check(part.text())?, document.is_plain()))?;
     }
     Ok(())
 }
 
 /// Applies the suggestions that `fixing` allows.
 pub fn fix_document(
-    restorer: &Restorer,
+    restorer: &FallibleRestorer,
     document: Document<'_>,
     fixing: Fixing,
 ) -> Result<Fixed, Error> {
     let is_plain = document.is_plain();
     let mut bytes = Vec::new();
     let mut applied = Vec::new();
-    document.rewrite(&mut TextWriter::new(&mut bytes), |part| {
-        let mut findings = restorer.check(part.text());
+    document.try_rewrite(&mut TextWriter::new(&mut bytes), |part| {
+        let mut findings = restorer.try_check(part.text())?;
         findings.retain(|finding| fixing.spelling(finding).is_some());
         let mut text = String::new();
         let mut copied = 0;
@@ -71,19 +98,26 @@ pub fn fix_document(
             copied = finding.bytes.end;
         }
         applied.extend(located(part, findings, is_plain));
-        text + &part.text()[copied..]
+        Ok::<_, Error>(text + &part.text()[copied..])
     })?;
     Ok(Fixed { bytes, applied })
 }
 
 impl Fixing {
     fn spelling(self, finding: &Finding) -> Option<&str> {
-        let is_allowed = self.replace_marks || finding.kind == Fault::Missing;
-        finding.fix(self.min_confidence).filter(|_| is_allowed)
+        let spelling = finding.fix(self.min_confidence)?;
+        (self.replace_marks || finding.kind == Fault::Missing && only_adds(&finding.word, spelling))
+            .then_some(spelling)
     }
 }
 
-fn located(part: &Part, findings: Vec<Finding>, is_plain: bool) -> Vec<LocatedFinding> {
+/// Whether `spelling` has all that was typed in `word`, look-alike and doubled marks included.
+fn only_adds(word: &str, spelling: &str) -> bool {
+    let mut kept = spelling.nfd();
+    word.nfd().all(|typed| kept.any(|character| character == typed))
+}
+
+pub(crate) fn located(part: &Part, findings: Vec<Finding>, is_plain: bool) -> Vec<LocatedFinding> {
     let places = Vec::from_iter(part.locate(findings.iter().map(|finding| finding.bytes.start)));
     let locate = |(finding, (location, origin))| LocatedFinding {
         location,

@@ -3,17 +3,44 @@
 use std::io::Write;
 
 use ohun::text::{Orthography, Strip, TextWriter};
-use ohun::{Pin, Restorer};
+use ohun::{FallibleRestorer, Pin};
 use ohun_document::Document;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
+
+/// Which marks to strip. By default, all that are added to a letter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
+pub struct StripOptions {
+    /// Remove only the tones, and keep the dots.
+    #[cfg_attr(feature = "clap", arg(long, conflicts_with = "plain"))]
+    pub tones_only: bool,
+    /// Also replace the letters that a plain keyboard lacks, such as Fon ɖ, ɛ and ɔ.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub plain: bool,
+}
+
+impl StripOptions {
+    /// The rewrite that these options ask for.
+    pub fn rewrite(self, orthography: &Orthography) -> Result<Rewrite<'_>, Error> {
+        let strip = match (self.tones_only, self.plain) {
+            (true, true) => return Err(Error::request("tones_only and plain do not go together")),
+            (true, false) => Strip::Tones,
+            (false, true) => Strip::Plain,
+            (false, false) => Strip::Marks,
+        };
+        Ok(Rewrite::Strip(orthography, strip))
+    }
+}
 
 /// A way to change the marks of a text.
 #[derive(Clone, Copy, Debug)]
 pub enum Rewrite<'a> {
     /// Puts them back. The pins are for plain text.
-    Restore(&'a Restorer, &'a [Pin]),
+    Restore(&'a FallibleRestorer, &'a [Pin]),
     /// Takes them off.
     Strip(&'a Orthography, Strip),
     /// Gives them one encoding.
@@ -36,6 +63,14 @@ impl Rewrite<'_> {
             Self::Strip(orthography, strip) => orthography.strip_prose(text, strip),
             Self::Normalize(orthography) => orthography.normalize_prose(text),
         })
+    }
+
+    /// Each of `texts` with its marks changed.
+    pub fn texts(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Vec<String>, Error> {
+        match self {
+            Self::Restore(restorer, _) => Ok(restorer.try_restore_all(texts)?),
+            _ => texts.par_iter().map(|text| self.text(text.as_ref())).collect(),
+        }
     }
 
     /// Writes `document` with its marks changed, and says whether any were.

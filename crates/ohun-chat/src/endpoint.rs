@@ -104,7 +104,7 @@ impl Endpoint {
     }
 
     /// The server that gets the key in `OHUN_API_KEY`, if this endpoint sends it.
-    pub fn server_of_usual_key(&self) -> Option<String> {
+    pub fn server_of_default_key(&self) -> Option<String> {
         let Address { origin, key_variable, .. } = &self.client.address;
         let sends = self.client.has_key() && key_variable == KEY_VARIABLE;
         sends.then(|| origin.clone())
@@ -239,7 +239,7 @@ impl Replier for Endpoint {
         self.ask_all(texts, OnFailure::Record)
     }
 
-    fn is_steered(&self) -> bool {
+    fn is_constrained(&self) -> bool {
         false
     }
 }

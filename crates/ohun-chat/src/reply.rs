@@ -17,7 +17,7 @@ pub trait Replier: Rewriter {
 
     /// Whether [`rewrite`](Rewriter::rewrite) uses constrained decoding. If not, it gives these
     /// replies.
-    fn is_steered(&self) -> bool;
+    fn is_constrained(&self) -> bool;
 }
 
 /// A model's whole reply to one text.

@@ -2,27 +2,47 @@
 
 use std::io::{self, Write};
 
+use similar::udiff::UnifiedHunkHeader;
+use similar::{DiffOp, group_diff_ops};
+
 /// The unchanged lines that are shown around a change.
 const CONTEXT: usize = 3;
 
 pub fn write_diff(name: &str, old: &str, new: &str, out: &mut impl Write) -> io::Result<()> {
-    let lines: Vec<_> = old.split_inclusive('\n').zip(new.split_inclusive('\n')).collect();
-    let changed: Vec<_> = (0..lines.len()).filter(|&at| lines[at].0 != lines[at].1).collect();
-    if !changed.is_empty() {
+    let old = Vec::from_iter(old.split_inclusive('\n'));
+    let new = Vec::from_iter(new.split_inclusive('\n'));
+    let hunks = group_diff_ops(paired(&old, &new), CONTEXT);
+    if !hunks.is_empty() {
         writeln!(out, "--- {name}\n+++ {name}")?;
     }
-    for hunk in changed.chunk_by(|last, next| next - last <= 2 * CONTEXT + 1) {
-        let start = hunk[0].saturating_sub(CONTEXT);
-        let shown = &lines[start..lines.len().min(hunk[hunk.len() - 1] + CONTEXT + 1)];
-        writeln!(out, "@@ -{0},{1} +{0},{1} @@", start + 1, shown.len())?;
-        for &(old, new) in shown {
-            let sides: &[_] = if old == new { &[(' ', old)] } else { &[('-', old), ('+', new)] };
-            for (sign, line) in sides {
-                let ending =
-                    if line.ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" };
-                write!(out, "{sign}{line}{ending}")?;
+    for hunk in hunks {
+        writeln!(out, "{}", UnifiedHunkHeader::new(&hunk))?;
+        for change in hunk.iter().flat_map(|op| op.iter_changes(&old, &new)) {
+            write!(out, "{}{}", change.tag(), change.value())?;
+            if !change.value().ends_with('\n') {
+                writeln!(out, "\n\\ No newline at end of file")?;
             }
         }
     }
     Ok(())
+}
+
+/// A search for the shortest diff would take quadratic time, since most lines change.
+fn paired(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let mut ops = Vec::new();
+    for (index, (old, new)) in old.iter().zip(new).enumerate() {
+        match ops.last_mut() {
+            Some(DiffOp::Equal { len, .. }) if old == new => *len += 1,
+            _ if old == new => {
+                ops.push(DiffOp::Equal { old_index: index, new_index: index, len: 1 })
+            }
+            _ => ops.push(DiffOp::Replace {
+                old_index: index,
+                old_len: 1,
+                new_index: index,
+                new_len: 1,
+            }),
+        }
+    }
+    ops
 }

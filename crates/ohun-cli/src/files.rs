@@ -4,10 +4,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use ohun::text::{Error, Orthography};
-use ohun::train::{Role, Source};
+use ohun::text::Error;
 use ohun_document::Format;
-use ohun_experiments::Reading;
 use ohun_store::{AtomicFile, Version, WriteError, WriteRule};
 
 use crate::inputs::Input;
@@ -55,7 +53,7 @@ impl Files {
         write: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<()> {
         let Some(path) = self.output() else { return print(rule, write) };
-        let target = Target::new(path, rule, None)?;
+        let target = OutputFile::new(path, rule, None)?;
         target.check_format(Format::Text)?;
         target.write(|out| write(out).map(|()| true))
     }
@@ -70,13 +68,13 @@ pub fn print(rule: &WriteRule, write: impl FnOnce(&mut dyn Write) -> Result<()>)
 }
 
 /// A file that may be written.
-pub struct Target<'a> {
+pub struct OutputFile<'a> {
     path: &'a Path,
     /// What is there now. Whatever is saved there after this is not replaced.
     version: Option<Version>,
 }
 
-impl<'a> Target<'a> {
+impl<'a> OutputFile<'a> {
     /// If the file is to be nothing but the rewritten form of one input, that is `rewritten`.
     pub fn new(path: &'a Path, rule: &WriteRule, rewritten: Option<&Input>) -> Result<Self> {
         rule.check_result(path, rewritten.map(Input::stored_at))?;
@@ -107,16 +105,4 @@ impl<'a> Target<'a> {
         }
         Ok(())
     }
-}
-
-/// A card travels with its model, so it names a file and not the folders that it was in.
-pub fn source(path: &Path, role: Role) -> Source {
-    Source::new(path.file_name().unwrap_or_default().to_string_lossy(), role)
-}
-
-/// The running text of several files, one after another.
-pub fn lines(paths: &[PathBuf], orthography: &Orthography) -> Result<Vec<String>> {
-    let reading = Reading { column: None, labels: &[], orthography };
-    let files = paths.iter().map(|path| reading.lines(path));
-    Ok(files.collect::<Result<Vec<_>, _>>()?.concat())
 }

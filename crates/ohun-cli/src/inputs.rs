@@ -4,42 +4,20 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ohun::text::{Encoding, Error, open_file};
+use ohun::text::{Error, open_file};
 use ohun_document::{Document, Format, Language, Layout, other_kind};
 use ohun_store::{FileId, WriteRule};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::files::STANDARD_INPUT;
+use crate::messages::say;
 use crate::messages::{describe_input_fault, is_fatal, write_failure};
-use crate::progress::say;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Documents")]
 pub struct Documents {
-    /// Read this column of a CSV, TSV or Excel file, by its name or number. May be repeated
-    #[arg(long, value_name = "NAME")]
-    column: Vec<String>,
-    /// Read every column
-    #[arg(long, conflicts_with = "column")]
-    all_columns: bool,
-    /// Read this field of JSON or JSON Lines, such as text or translation.yor. May be repeated
-    #[arg(long, value_name = "NAME")]
-    field: Vec<String>,
-    /// Read every string of JSON or JSON Lines
-    #[arg(long, conflicts_with = "field")]
-    all_fields: bool,
-    /// Plain text is hard-wrapped, and a blank line ends each paragraph
-    #[arg(long)]
-    paragraphs: bool,
-    /// What the input is [default: what its name or its first bytes say, or else text]
-    #[arg(long, value_name = "FORMAT")]
-    #[arg(value_parser = PossibleValuesParser::new(Format::names()).try_map(|name| name.parse::<Format>()))]
-    input_format: Option<Format>,
-    /// The input's encoding, such as windows-1256 [default: UTF-8, or UTF-16 with a byte order
-    /// mark]
-    #[arg(long, value_name = "NAME")]
-    encoding: Option<Encoding>,
+    #[command(flatten)]
+    layout: Layout,
 }
 
 /// One file, or standard input.
@@ -62,16 +40,7 @@ impl Documents {
         rule: &WriteRule,
         out: Option<&Path>,
     ) -> Result<Vec<Input>> {
-        let layout = Layout {
-            format: self.input_format,
-            encoding: self.encoding.unwrap_or_default(),
-            columns: self.column.clone(),
-            all_columns: self.all_columns,
-            fields: self.field.clone(),
-            all_fields: self.all_fields,
-            paragraphs: self.paragraphs,
-            language,
-        };
+        let layout = Layout { language, ..self.layout.clone() };
         let out = out.and_then(FileId::of);
         let is_excluded =
             |path: &Path| rule.is_resource(path) || out.is_some() && FileId::of(path) == out;
@@ -121,7 +90,7 @@ fn in_folder(folder: &Path, layout: &Layout, is_excluded: impl Fn(&Path) -> bool
         };
         match Format::of(path).filter(|&format| layout.format.is_none_or(|only| only == format)) {
             Some(format) if !layout.suffices_for(format) => unnamed += 1,
-            Some(format) => inputs.push(input(path, layout.only_for(format))),
+            Some(format) => inputs.push(input(path, layout.in_folder(format))),
             None => {}
         }
     }

@@ -1,21 +1,20 @@
 //! The `ohun` command line: arguments and files in, results out.
 
-mod adapter;
 mod commands;
 mod diff;
-mod encoders;
 mod files;
 mod inputs;
 mod language;
-mod language_models;
+mod left_out;
 mod messages;
+#[cfg(feature = "train")]
+mod meter;
 mod options;
-mod progress;
 mod render;
 mod rewriting;
 mod signals;
+#[cfg(feature = "train")]
 mod training;
-mod transformers;
 
 use std::ffi::OsString;
 use std::io;
@@ -32,7 +31,7 @@ const FINDINGS: u8 = 1;
 /// candle walks a graph by recursion, and on a GPU an LSTM's is as deep as its sentence is long.
 const STACK: usize = 64 << 20;
 
-/// Restores the marks of languages that people type without them, and tags their text.
+/// Restores the diacritics (marks) of languages that people type without them, and tags their text.
 #[derive(Parser)]
 #[command(name = "ohun", version)]
 #[command(after_help = "Example:\n  echo 'Awon omo naa ti lo si ile' | ohun restore --lang yor")]
@@ -50,7 +49,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(usage) => {
-            usage.print().ok();
+            match left_out::explain(&usage) {
+                Some(message) => messages::say(format!("ohun: {message}")),
+                None => drop(usage.print()),
+            }
             return if usage.use_stderr() { FAILURE } else { 0 };
         }
     };
@@ -59,7 +61,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let result = pool.build().map_err(Into::into).and_then(|p| p.install(|| cli.command.run()));
     match result {
         Err(error) if !reader_has_left(&error) => {
-            progress::say(format!("ohun: {}", messages::describe(&error)));
+            messages::say(format!("ohun: {}", messages::describe(&error)));
             FAILURE
         }
         result => result.unwrap_or(0),

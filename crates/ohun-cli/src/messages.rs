@@ -1,19 +1,44 @@
 //! Says what went wrong. Libraries know no flags, so the flag that mends a fault is added here.
 
-use std::io;
+use std::fmt::Display;
+use std::io::{self, Write};
 
 use ohun::text::Error as TextError;
 use ohun_document::Error as DocumentError;
+use ohun_jobs::Error as JobError;
 use ohun_store::WriteError;
+
+/// Tells the user something. That standard error is closed is no reason to stop.
+pub fn say(message: impl Display) {
+    writeln!(io::stderr(), "{message}").ok();
+}
 
 /// The message for any error.
 pub fn describe(error: &anyhow::Error) -> String {
-    let hint = match (write_error(error), document_error(error)) {
-        (Some(WriteError::Exists(_)), _) => "; give --overwrite to replace it",
-        (_, Some(DocumentError::NoColumns { .. })) => "; give --column NAME",
+    let hint = match (write_error(error), document_error(error), job_error(error)) {
+        (Some(WriteError::Exists(_)), ..) => "; give --overwrite to replace it",
+        (_, Some(DocumentError::NoColumns { .. }), _) => "; give --column NAME",
+        (.., Some(error)) => job_hint(error),
         _ => "",
     };
     format!("{error:#}{hint}")
+}
+
+fn job_hint(error: &JobError) -> &'static str {
+    match error {
+        JobError::NoLanguage => "; give --lang",
+        JobError::NoFallback(_) => "; give one with --fallback",
+        JobError::NeedsTransformer => "; leave out --device",
+        JobError::NeedsLanguageModel => " as --model; --help lists them",
+        #[cfg(feature = "train")]
+        JobError::OtherSetting { belongs_to, .. } => match belongs_to {
+            ohun_jobs::train::JobKind::Ngram => "; it needs --engine ngram",
+            ohun_jobs::train::JobKind::FineTune => "; it needs --encoder",
+            ohun_jobs::train::JobKind::Decoder => "; it needs --decoder",
+            _ => "",
+        },
+        _ => "",
+    }
 }
 
 /// The message for an error in reading a document, for which more flags exist.
@@ -50,7 +75,7 @@ pub fn write_failure(error: &anyhow::Error) -> Option<&io::Error> {
 
 /// Whether an error is the model's, and so would come again for every file.
 pub fn is_fatal(error: &anyhow::Error) -> bool {
-    matches!(error.downcast_ref(), Some(ohun_calls::Error::Model(_)))
+    matches!(error.downcast_ref(), Some(ohun_calls::Error::Model(_))) || error.is::<ohun::Error>()
 }
 
 fn text_error(error: &anyhow::Error) -> Option<&TextError> {
@@ -65,16 +90,26 @@ fn text_error(error: &anyhow::Error) -> Option<&TextError> {
 fn document_error(error: &anyhow::Error) -> Option<&DocumentError> {
     match (error.downcast_ref(), error.downcast_ref()) {
         (Some(ohun_calls::Error::Document(error)), _)
-        | (_, Some(ohun_experiments::Error::Table(error))) => Some(error),
+        | (_, Some(ohun_corpus::Error::Table(error))) => Some(error),
         _ => error.downcast_ref(),
     }
 }
 
+fn job_error(error: &anyhow::Error) -> Option<&JobError> {
+    #[cfg(feature = "experiments")]
+    if let Some(ohun_experiments::Error::Job(error)) = error.downcast_ref() {
+        return Some(error);
+    }
+    error.downcast_ref()
+}
+
 fn write_error(error: &anyhow::Error) -> Option<&WriteError> {
-    use ohun_experiments::Error::{Transformer, Write};
-    match (error.downcast_ref(), error.downcast_ref()) {
-        (Some(Write(error) | Transformer(ohun_transformer::Error::Write(error))), _)
-        | (_, Some(ohun_transformer::Error::Write(error))) => Some(error),
+    #[cfg(feature = "experiments")]
+    if let Some(ohun_experiments::Error::Write(error)) = error.downcast_ref() {
+        return Some(error);
+    }
+    match job_error(error) {
+        Some(JobError::Write(error)) => Some(error),
         _ => error.downcast_ref(),
     }
 }

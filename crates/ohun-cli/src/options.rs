@@ -3,14 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ohun::text::{Task, TextReader};
-use ohun::train::Device;
-use ohun::{Options, Restorer};
+use ohun::{FallibleRestorer, Options};
 use ohun_corpus::TaggedFile;
-use ohun_transformer::Precision;
 
-use crate::progress::say;
+use crate::messages::say;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum TaskName {
@@ -29,29 +26,17 @@ impl From<TaskName> for Task {
     }
 }
 
-#[derive(clap::Args, Clone, Copy, Default, PartialEq)]
-pub struct DeviceOption {
-    /// Where to compute. cuda needs a build with the cuda feature [default: cpu]
-    #[arg(long, value_enum)]
-    device: Option<DeviceName>,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum DeviceName {
-    Cpu,
-    Cuda,
-}
-
-impl DeviceOption {
-    pub fn get(self) -> Device {
-        if self.device == Some(DeviceName::Cuda) { Device::Cuda } else { Device::Cpu }
-    }
-}
-
+#[cfg(feature = "experiments")]
 #[derive(clap::Args)]
 pub struct DataOption {
     /// The folder that recipes' paths start from
-    #[arg(long, value_name = "DIR", env = "OHUN_DATA", default_value = ".")]
+    #[arg(
+        long,
+        value_name = "DIR",
+        env = "OHUN_DATA",
+        hide_env_values = true,
+        default_value = "."
+    )]
     pub data: PathBuf,
 }
 
@@ -71,39 +56,18 @@ impl TaggedFiles {
     }
 }
 
-#[derive(clap::Args, Clone, Copy, Default, PartialEq)]
-pub struct PrecisionOption {
-    /// The bits that a language model's weights are held in [default: 16 if that loses nothing, or
-    /// else 32]
-    #[arg(long, value_name = "BITS", value_parser = PossibleValuesParser::new(["32", "16", "8"]).try_map(|bits| bits.parse::<u8>()))]
-    precision: Option<u8>,
-}
-
-impl PrecisionOption {
-    pub fn get(self) -> Option<Precision> {
-        self.precision.map(|bits| match bits {
-            8 => Precision::Int8,
-            16 => Precision::Half,
-            _ => Precision::Float,
-        })
-    }
-}
-
-/// What a restorer adds.
 #[derive(clap::Args)]
-pub struct RestorerOptions {
+pub struct LexiconOption {
     /// A house lexicon: on each line, a spelling or a phrase that wins over the model or, after !,
     /// a word never to touch
     #[arg(long, value_name = "FILE")]
     pub lexicon: Option<PathBuf>,
-    /// Deal with the dots, and any other marks that are not tones, and leave the tones alone
-    #[arg(long)]
-    dots_only: bool,
 }
 
-impl RestorerOptions {
-    pub fn apply(&self, restorer: Restorer, options: Options) -> Result<Restorer> {
-        let restorer = restorer.with_options(Options { dots_only: self.dots_only, ..options })?;
+impl LexiconOption {
+    /// `restorer` with `options` and this lexicon.
+    pub fn apply(&self, restorer: FallibleRestorer, options: Options) -> Result<FallibleRestorer> {
+        let restorer = restorer.with_options(options)?;
         let Some(path) = &self.lexicon else { return Ok(restorer) };
         let lexicon = TextReader::open(path)?.into_string()?;
         restorer.with_lexicon(&lexicon).map_err(|error| anyhow!("{}, {error}", path.display()))

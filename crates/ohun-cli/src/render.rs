@@ -2,19 +2,22 @@
 
 use std::io::{self, Write};
 
+use anstyle::{AnsiColor, Style};
 use ohun::text::{CharOffset, Task};
-use ohun::{Piece, TaggedToken, Tagger, Tagging};
+use ohun::{FallibleTagger, Piece, TaggedToken, Tagging};
 use ohun_document::conll::{Block, Dialect, write_conll};
 use serde::Serialize;
 
 /// In columns, a sentence that has run on for this many tokens is ended.
 const LONGEST_SENTENCE: usize = 2000;
+const ENTITY_STYLE: Style = AnsiColor::Cyan.on_default().bold();
+const POS_STYLE: Style = Style::new().dimmed();
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub enum TagFormat {
     /// The text, with each word's part of speech after it and each entity in brackets
     Text,
-    /// One JSON object for each line, or for each ready-cut sentence
+    /// One JSON object for each line, or for each pre-tokenized sentence
     Jsonl,
     /// A token on each line, then its part of speech, then its entity tag
     Conll,
@@ -22,7 +25,7 @@ pub enum Format {
     Conllu,
 }
 
-/// A ready-cut sentence in JSON, with the line of its file that it starts on.
+/// A pre-tokenized sentence in JSON, with the line of its file that it starts on.
 #[derive(Serialize)]
 struct Placed<'a> {
     file: &'a str,
@@ -33,7 +36,7 @@ struct Placed<'a> {
 
 pub struct Renderer<'a> {
     file: Option<&'a str>,
-    format: Format,
+    format: TagFormat,
     tasks: Vec<Task>,
     in_colour: bool,
     /// The tokens that are not written yet, and the entities that they may be in.
@@ -43,7 +46,12 @@ pub struct Renderer<'a> {
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(format: Format, tagger: &Tagger, in_colour: bool, file: Option<&'a str>) -> Self {
+    pub fn new(
+        format: TagFormat,
+        tagger: &FallibleTagger,
+        in_colour: bool,
+        file: Option<&'a str>,
+    ) -> Self {
         Self {
             file,
             format,
@@ -76,7 +84,7 @@ impl<'a> Renderer<'a> {
         Ok(())
     }
 
-    /// Writes the ready-cut sentence of `block`. CoNLL-U is written into that block.
+    /// Writes the pre-tokenized sentence of `block`. CoNLL-U is written into that block.
     pub fn sentence(
         &mut self,
         tagging: Tagging,
@@ -85,7 +93,7 @@ impl<'a> Renderer<'a> {
         out: &mut impl Write,
     ) -> io::Result<()> {
         let is_blank = tagging.tokens.is_empty();
-        if let (Format::Jsonl, Some(file), false) = (self.format, self.file, is_blank) {
+        if let (TagFormat::Jsonl, Some(file), false) = (self.format, self.file, is_blank) {
             serde_json::to_writer(
                 &mut *out,
                 &Placed { file, line: block.first_line, tagging: &tagging },
@@ -98,8 +106,9 @@ impl<'a> Renderer<'a> {
     }
 
     fn end_line(&mut self, out: &mut impl Write) -> io::Result<()> {
-        (self.waiting, self.written) = (Tagging::default(), None);
-        if self.format == Format::Text { writeln!(out) } else { Ok(()) }
+        self.waiting = Tagging::default();
+        self.written = None;
+        if self.format == TagFormat::Text { writeln!(out) } else { Ok(()) }
     }
 
     fn flush(&mut self, block: Option<&Block>, out: &mut impl Write) -> io::Result<()> {
@@ -107,11 +116,11 @@ impl<'a> Renderer<'a> {
         let pos: Option<Vec<&str>> = tokens.iter().map(|token| token.pos.as_deref()).collect();
         let entities = || self.tasks.contains(&Task::Ner).then(|| self.waiting.entity_tags());
         match (self.format, block) {
-            (Format::Conllu, Some(block)) => {
+            (TagFormat::Conllu, Some(block)) => {
                 block.write_conllu(pos.as_deref(), entities().as_deref(), out)?
             }
             _ if tokens.is_empty() => {}
-            (Format::Conllu, None) => {
+            (TagFormat::Conllu, None) => {
                 let touches_next =
                     |at: usize| tokens.get(at + 1).is_some_and(|next| next.start == tokens[at].end);
                 let block = Block::conllu(
@@ -119,15 +128,15 @@ impl<'a> Renderer<'a> {
                 );
                 block.write_conllu(pos.as_deref(), entities().as_deref(), out)?;
             }
-            (Format::Conll, _) => {
-                let (texts, entities): (Vec<_>, _) =
-                    (tokens.iter().map(|t| &t.text).collect(), entities());
+            (TagFormat::Conll, _) => {
+                let texts = Vec::from_iter(tokens.iter().map(|token| &token.text));
+                let entities = entities();
                 let entities =
                     entities.as_ref().map(|tags| tags.iter().map(String::as_str).collect());
                 write_conll(&texts, &pos.into_iter().chain(entities).collect::<Vec<_>>(), out)?;
             }
-            (Format::Jsonl, _) => writeln!(out, "{}", serde_json::to_string(&self.waiting)?)?,
-            (Format::Text, _) => self.write_text(out)?,
+            (TagFormat::Jsonl, _) => writeln!(out, "{}", serde_json::to_string(&self.waiting)?)?,
+            (TagFormat::Text, _) => self.write_text(out)?,
         }
         let end = self.waiting.tokens.last().map(|token| token.end);
         self.written = end.or(self.written);
@@ -137,29 +146,27 @@ impl<'a> Renderer<'a> {
     }
 
     fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
-        let [faint, bright, plain] =
-            if self.in_colour { ["\x1b[2m", "\x1b[1;36m", "\x1b[0m"] } else { [""; 3] };
+        let [faint, bright] =
+            if self.in_colour { [POS_STYLE, ENTITY_STYLE] } else { [Style::new(); 2] };
         let mut spans = self.waiting.entity_tokens().peekable();
         let mut written = self.written;
-        for (at, TaggedToken { start, end, text, pos, .. }) in
-            self.waiting.tokens.iter().enumerate()
-        {
-            let space = if written.is_some_and(|written| written < *start || pos.is_some()) {
-                " "
-            } else {
-                ""
-            };
-            match spans.peek().filter(|(tokens, _)| tokens.contains(&at)) {
-                Some((tokens, _)) => write!(
-                    out,
-                    "{space}{bright}{}{text}{plain}",
-                    if tokens.start == at { "[" } else { "" }
-                )?,
-                None => write!(out, "{space}{text}")?,
+        for (at, token) in self.waiting.tokens.iter().enumerate() {
+            let TaggedToken { start, end, text, pos, .. } = token;
+            if written.is_some_and(|written| written < *start || pos.is_some()) {
+                out.write_all(b" ")?;
             }
-            pos.iter().try_for_each(|pos| write!(out, "{faint}/{pos}{plain}"))?;
+            match spans.peek().filter(|(tokens, _)| tokens.contains(&at)) {
+                Some((tokens, _)) if tokens.start == at => {
+                    write!(out, "{bright}[{text}{bright:#}")?
+                }
+                Some(_) => write!(out, "{bright}{text}{bright:#}")?,
+                None => out.write_all(text.as_bytes())?,
+            }
+            if let Some(pos) = pos {
+                write!(out, "{faint}/{pos}{faint:#}")?;
+            }
             if let Some((_, entity)) = spans.next_if(|(tokens, _)| tokens.end == at + 1) {
-                write!(out, " {bright}{} {:.2}]{plain}", entity.label, entity.confidence)?;
+                write!(out, " {bright}{} {:.2}]{bright:#}", entity.label, entity.confidence)?;
             }
             written = Some(*end);
         }

@@ -13,7 +13,7 @@ use ohun_store::{FileId, WriteError, WriteRule};
 use rayon::prelude::*;
 
 use crate::diff::write_diff;
-use crate::files::{self, Files, Target};
+use crate::files::{self, Files, OutputFile};
 use crate::inputs::{Documents, Input, settle};
 use crate::messages::is_fatal;
 
@@ -96,7 +96,7 @@ impl Job<'_> {
             return files::print(self.rule, write);
         };
         let only = self.inputs.first().filter(|_| self.inputs.len() == 1);
-        let target = Target::new(path, self.rule, only)?;
+        let target = OutputFile::new(path, self.rule, only)?;
         target.check_format(format)?;
         target.write(|out| write(out).map(|()| true))
     }
@@ -160,7 +160,7 @@ impl Job<'_> {
 
     /// A file that would not change is written only if it `is_copy`.
     fn write_file(&self, input: &Input, path: &Path, is_copy: bool) -> Result<()> {
-        let target = Target::new(path, self.rule, Some(input))?;
+        let target = OutputFile::new(path, self.rule, Some(input))?;
         let document = input.document()?;
         self.check_pins(&document, false)?;
         if let Some(parent) = path.parent().filter(|_| is_copy) {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::Error;
-use crate::file::{Format, TaggedFile};
+use crate::file::{CorpusFormat, TaggedFile};
 use crate::garbled::garbling;
 use crate::shared::{Letters, Match, shared_sentences};
 
@@ -33,7 +33,7 @@ pub enum FindingKind {
 
 /// One fault.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Finding {
+pub struct CorpusFinding {
     /// The line, counted from 1. In a table, it is the row.
     pub line: usize,
     /// The kind of fault.
@@ -59,11 +59,11 @@ pub struct Checked {
     /// Its number of sentences, or of lines that are not blank if it is running text.
     pub sentences: usize,
     /// Its faults, by line.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<CorpusFinding>,
     /// The files that it shares sentences with.
     pub shared: Vec<Shared>,
     #[serde(skip)]
-    format: Format,
+    format: CorpusFormat,
 }
 
 /// Checks files of any format. A sentence of fewer than `fewest_letters` never counts as shared.
@@ -73,13 +73,14 @@ pub fn check(
     labels: &[String],
     fewest_letters: usize,
 ) -> Result<Vec<Checked>, Error> {
-    let (mut files, mut letters) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
+    let mut letters = Vec::new();
     for path in paths {
         let (mut checked, sentences) = read(path, labels)?;
         checked.findings.extend(encoding_faults(&sentences, orthography));
         checked.findings.extend(sentences.iter().filter_map(|sentence| {
             let message = garbling(&sentence.tokens)?;
-            Some(Finding { line: sentence.lines[0], kind: FindingKind::Garbled, message })
+            Some(CorpusFinding { line: sentence.lines[0], kind: FindingKind::Garbled, message })
         }));
         letters.push(Letters::new(&sentences));
         files.push(checked);
@@ -95,7 +96,7 @@ pub fn check(
                 (outer, within, "has text of", inner, line)
             };
             let message = format!("{verb} {}:{there}", paths[other].display());
-            files[file].findings.push(Finding { line, kind: FindingKind::Shared, message });
+            files[file].findings.push(CorpusFinding { line, kind: FindingKind::Shared, message });
         }
     }
     for Checked { findings, .. } in &mut files {
@@ -107,15 +108,16 @@ pub fn check(
 }
 
 fn read(path: &Path, labels: &[String]) -> Result<(Checked, Vec<Sentence>), Error> {
-    let (format, mut findings) = (Format::of(path)?, Vec::new());
-    let sentences = if format == Format::Text {
+    let format = CorpusFormat::of(path)?;
+    let mut findings = Vec::new();
+    let sentences = if format == CorpusFormat::Text {
         let lines =
             read_lines(path)?.into_iter().zip(1..).filter(|(text, _)| !text.trim().is_empty());
         lines.map(|(text, line)| Sentence::untagged(&text, line)).collect()
     } else {
         let TaggedFile { texts, notes, .. } = TaggedFile::survey(path, labels)?;
         let kind = FindingKind::Malformed;
-        findings.extend(notes.into_iter().map(|n| Finding {
+        findings.extend(notes.into_iter().map(|n| CorpusFinding {
             line: n.line,
             kind,
             message: n.message,
@@ -136,7 +138,7 @@ fn read(path: &Path, labels: &[String]) -> Result<(Checked, Vec<Sentence>), Erro
 }
 
 /// The spans that start or end otherwise than most of the file's do. IOB1 and BIOES pass.
-fn tag_faults(sentences: &[Sentence]) -> Vec<Finding> {
+fn tag_faults(sentences: &[Sentence]) -> Vec<CorpusFinding> {
     let mut edges = Vec::new();
     for Sentence { tags, lines, .. } in sentences {
         for span in spans(tags) {
@@ -152,8 +154,11 @@ fn tag_faults(sentences: &[Sentence]) -> Vec<Finding> {
             edges.iter().map(|edges| edges[end]).filter(|edge| !edge.0).collect();
         if 2 * unmarked.len() <= edges.len() {
             let kind = FindingKind::InvalidTags;
-            let finding =
-                |(_, tag, line)| Finding { line, kind, message: format!("{tag} {verb} a span") };
+            let finding = |(_, tag, line)| CorpusFinding {
+                line,
+                kind,
+                message: format!("{tag} {verb} a span"),
+            };
             findings.extend(unmarked.into_iter().map(finding));
         }
     }
@@ -161,7 +166,7 @@ fn tag_faults(sentences: &[Sentence]) -> Vec<Finding> {
 }
 
 /// The first word on each line that has a look-alike, and the first that is in an odd normal form.
-fn encoding_faults(sentences: &[Sentence], orthography: &Orthography) -> Vec<Finding> {
+fn encoding_faults(sentences: &[Sentence], orthography: &Orthography) -> Vec<CorpusFinding> {
     let words = sentences
         .iter()
         .flat_map(|s| s.tokens.iter().zip(&s.lines))
@@ -182,14 +187,17 @@ fn encoding_faults(sentences: &[Sentence], orthography: &Orthography) -> Vec<Fin
             findings.entry((line, FindingKind::MixedEncoding)).or_insert(message);
         }
     }
-    findings.into_iter().map(|((line, kind), message)| Finding { line, kind, message }).collect()
+    findings
+        .into_iter()
+        .map(|((line, kind), message)| CorpusFinding { line, kind, message })
+        .collect()
 }
 
 impl Checked {
     /// The file's text without the sentences that are malformed, wrongly tagged, garbled or in a
     /// later file.
     pub fn cleaned(&self) -> Result<String, Error> {
-        if self.format == Format::Parquet {
+        if self.format == CorpusFormat::Parquet {
             let fault = "a clean copy can be made only of a text file".to_owned();
             return Err(Error::File { file: self.file.display().to_string(), fault });
         }
@@ -198,7 +206,7 @@ impl Checked {
             self.findings.iter().filter(|f| !kept.contains(&f.kind)).map(|f| f.line).collect();
         let lines: Vec<(String, usize)> = read_lines(&self.file)?.into_iter().zip(1..).collect();
         let ends_unit = |(text, _): &(String, usize)| {
-            self.format != Format::Columns || text.trim_ascii().is_empty()
+            self.format != CorpusFormat::Columns || text.trim_ascii().is_empty()
         };
         let units = lines
             .split_inclusive(ends_unit)

@@ -15,7 +15,7 @@ const MOST_POS_TAGS: usize = 200;
 
 /// What kind of file a corpus is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum CorpusFormat {
     /// Running text, with no tags.
     Text,
     /// CoNLL or CoNLL-U.
@@ -26,7 +26,7 @@ pub enum Format {
     Parquet,
 }
 
-impl Format {
+impl CorpusFormat {
     /// The format of a file, by its name or, since `.txt` is used for CoNLL too, by its start.
     pub fn of(path: &Path) -> Result<Self, Error> {
         if let Some(format) = Self::by_name(path) {
@@ -104,8 +104,8 @@ impl TaggedFile {
     pub(crate) fn survey(path: &Path, labels: &[String]) -> Result<Self, Error> {
         let mut file =
             Self { name: path.display().to_string(), texts: Vec::new(), notes: Vec::new() };
-        let columns = match Format::by_name(path) {
-            Some(Format::Parquet | Format::JsonLines) => {
+        let columns = match CorpusFormat::by_name(path) {
+            Some(CorpusFormat::Parquet | CorpusFormat::JsonLines) => {
                 file.read_table(&Table::read(&file.name, open_file(path)?)?, labels)?
             }
             _ => file.read_columns(path)?,
@@ -126,7 +126,8 @@ impl TaggedFile {
     }
 
     fn read_columns(&mut self, path: &Path) -> Result<Vec<Vec<Sentence>>, Error> {
-        let (mut reader, mut blocks) = (ConllReader::new(TextReader::open(path)?), Vec::new());
+        let mut reader = ConllReader::new(TextReader::open(path)?);
+        let mut blocks = Vec::new();
         while let Some(arrived) = reader.next_blocks()? {
             blocks.extend(arrived);
         }

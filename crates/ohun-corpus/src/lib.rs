@@ -1,4 +1,4 @@
-//! Tagged corpora: CoNLL, CoNLL-U, and JSON Lines or Parquet as Hugging Face exports them.
+//! Corpora: running text, CoNLL, CoNLL-U, and JSON Lines or Parquet as Hugging Face exports them.
 //!
 //! ```no_run
 //! let file = ohun_corpus::TaggedFile::open("train.conll".as_ref(), &[])?;
@@ -7,13 +7,14 @@
 //! ```
 
 mod check;
+mod content;
 mod error;
 mod file;
 mod garbled;
 mod shared;
 mod table;
 
-pub use check::{Checked, Finding, FindingKind, Shared, check};
+pub use check::{Checked, CorpusFinding, FindingKind, Shared, check};
+pub use content::{Content, CorpusReader, even_sample};
 pub use error::{Error, Note};
-pub use file::{Format, TaggedFile, TaggedText};
-pub use table::has_tags;
+pub use file::{CorpusFormat, TaggedFile, TaggedText};

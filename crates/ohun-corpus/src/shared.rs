@@ -62,7 +62,8 @@ pub(crate) fn shared_sentences(
 
     let mut shared = BTreeMap::<_, Vec<Match>>::new();
     for (outer, letters) in files.iter().enumerate().filter(|_| files.len() > 1) {
-        let (text, mut seen) = (letters.text.as_bytes(), HashSet::new());
+        let text = letters.text.as_bytes();
+        let mut seen = HashSet::new();
         for (at, start) in text.windows(fewest).enumerate() {
             let sentences = by_start
                 .get(start)

@@ -11,7 +11,7 @@ const TAGS: [&[&str]; 3] =
     [&["ner_tags", "ner"], &["upos", "pos_tags", "pos"], &["tags", "labels"]];
 
 /// Whether a table has a column of tags.
-pub fn has_tags(table: &Table) -> bool {
+pub(crate) fn has_tags(table: &Table) -> bool {
     !tag_columns(table).is_empty()
 }
 

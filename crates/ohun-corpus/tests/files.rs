@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ohun_corpus::{Error, FindingKind, Format, TaggedFile, check};
+use ohun_corpus::{CorpusFormat, Error, FindingKind, TaggedFile, check};
 use ohun_text::{Orthography, Task, iob2, spans};
 use parquet::basic::Compression;
 use parquet::data_type::{ByteArrayType, Int64Type};
@@ -188,16 +188,18 @@ fn parquet_has_columns_of_running_text() {
 fn running_text_is_told_from_columns() {
     let folder = tempfile::tempdir().unwrap();
     for (text, format) in [
-        ("Adé B-PER\ndé O\n", Format::Columns),
-        ("Ó PRON\n", Format::Columns),
-        ("Adé adj\nti aux\ndé verb\n\nÓ pron\ndé verb\n", Format::Columns),
-        ("Ó lọ sí INEC\nÓ dé.\nÓ dára.", Format::Text),
-        ("MO LỌ SÍ ỌJÀ NI\nWỌN TI DE\n", Format::Text),
-        ("ilé wa\nọjà wa\n", Format::Text),
+        ("Adé B-PER\ndé O\n", CorpusFormat::Columns),
+        ("Ó PRON\n", CorpusFormat::Columns),
+        ("Adé adj\nti aux\ndé verb\n\nÓ pron\ndé verb\n", CorpusFormat::Columns),
+        ("Ó lọ sí INEC\nÓ dé.\nÓ dára.", CorpusFormat::Text),
+        ("MO LỌ SÍ ỌJÀ NI\nWỌN TI DE\n", CorpusFormat::Text),
+        ("ilé wa\nọjà wa\n", CorpusFormat::Text),
     ] {
-        assert_eq!(Format::of(&write(&folder, "a.txt", text)).unwrap(), format, "{text:?}");
+        assert_eq!(CorpusFormat::of(&write(&folder, "a.txt", text)).unwrap(), format, "{text:?}");
     }
-    assert!(Format::of(folder.path()).unwrap_err().to_string().ends_with("not a regular file"));
+    assert!(
+        CorpusFormat::of(folder.path()).unwrap_err().to_string().ends_with("not a regular file")
+    );
 }
 
 #[test]

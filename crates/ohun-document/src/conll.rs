@@ -117,8 +117,8 @@ pub(crate) fn rows(lines: &[impl AsRef<str>], dialect: Dialect) -> Vec<Row<'_>> 
             *line = line.trim_ascii_start().trim_start_matches(char::is_numeric).trim_ascii_start();
         }
     }
-    let usual = commonest(data.iter().map(|line| conll_columns(line).count())).unwrap_or(0);
-    let data = data.into_iter().map(|line| conll_row(line, usual));
+    let expected = commonest(data.iter().map(|line| conll_columns(line).count())).unwrap_or(0);
+    let data = data.into_iter().map(|line| conll_row(line, expected));
     std::iter::repeat_n(Row::Other, comments).chain(data).collect()
 }
 
@@ -147,17 +147,17 @@ fn is_numbered(lines: &[&str]) -> bool {
         && lines.iter().any(has_token)
 }
 
-/// `usual` is the number of columns that the rows around this one have.
-fn conll_row(line: &str, usual: usize) -> Row<'_> {
+/// `expected` is the number of columns that the rows around this one have.
+fn conll_row(line: &str, expected: usize) -> Row<'_> {
     let text = line.trim_ascii();
     let mut columns = conll_columns(line);
     match (columns.next(), columns.next_back()) {
         (None | Some(DOCUMENT_START), _) => Row::Other,
-        (Some(_), None) if (usual > 1 || text == OUTSIDE) && line.starts_with([' ', '\t']) => {
+        (Some(_), None) if (expected > 1 || text == OUTSIDE) && line.starts_with([' ', '\t']) => {
             Row::Orphan
         }
         // Among rows of a token and a tag, a further space is part of the token.
-        (Some(_), Some(tag)) if usual == 2 && !text.contains('\t') => {
+        (Some(_), Some(tag)) if expected == 2 && !text.contains('\t') => {
             Row::Token(text[..text.len() - tag.len()].trim_ascii(), [Some(tag), None])
         }
         (Some(token), tag) => Row::Token(token, [tag, columns.next()]),

@@ -123,7 +123,8 @@ impl<'a> Document<'a> {
         };
         let Some((source, prose)) = next else { return Ok(None) };
         prose.notes.iter().for_each(|note| (self.on_note)(note));
-        let (lines_before, paragraphs_before) = (self.lines_read, self.paragraphs_read);
+        let lines_before = self.lines_read;
+        let paragraphs_before = self.paragraphs_read;
         self.lines_read += line_ends(&source);
         self.paragraphs_read += line_ends(&prose.text);
         Ok(Some(Part { source, prose, lines_before, paragraphs_before }))

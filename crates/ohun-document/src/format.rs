@@ -5,9 +5,11 @@ use std::path::Path;
 use std::str::FromStr;
 
 use ohun_text::Encoding;
+use serde::{Deserialize, Serialize};
 
 /// A kind of document.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", try_from = "String")]
 #[non_exhaustive]
 pub enum Format {
     /// Plain text.
@@ -131,5 +133,23 @@ impl FromStr for Format {
             NAMES.iter().find(|(_, own, others)| *own == lower || others.contains(&&*lower));
         let unknown = || format!("unknown format {name:?}; the known ones are {}", Self::listing());
         found.map(|&(format, ..)| format).ok_or_else(unknown)
+    }
+}
+
+impl TryFrom<String> for Format {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse()
+    }
+}
+
+#[cfg(feature = "clap")]
+impl clap::builder::ValueParserFactory for Format {
+    type Parser = clap::builder::ValueParser;
+
+    fn value_parser() -> Self::Parser {
+        use clap::builder::{PossibleValuesParser, TypedValueParser};
+        PossibleValuesParser::new(Self::names()).try_map(|name| name.parse::<Self>()).into()
     }
 }

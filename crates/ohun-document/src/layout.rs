@@ -3,29 +3,51 @@
 use std::path::Path;
 
 use ohun_text::Encoding;
+use serde::{Deserialize, Serialize};
 
 use crate::format::Format;
 use crate::language::Language;
 
 /// How to find a document's running text.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
 pub struct Layout {
-    /// The format, if the file's name and its first bytes are not to say.
-    pub format: Option<Format>,
-    /// The encoding of text that has no byte order mark.
-    pub encoding: Encoding,
-    /// The columns of a table, by name or by number from 1.
+    /// Read this column of a CSV, TSV or Excel file, by its name or number. May be repeated.
+    #[serde(rename = "column")]
+    #[cfg_attr(feature = "clap", arg(long = "column", value_name = "NAME"))]
     pub columns: Vec<String>,
-    /// Whether every column of a table is text.
+    /// Read every column.
+    #[cfg_attr(feature = "clap", arg(long, conflicts_with = "columns"))]
     pub all_columns: bool,
-    /// The fields of JSON, with dots between the names of nested ones.
+    /// Read this field of JSON or JSON Lines, such as text or translation.yor. May be repeated.
+    #[serde(rename = "field")]
+    #[cfg_attr(feature = "clap", arg(long = "field", value_name = "NAME"))]
     pub fields: Vec<String>,
-    /// Whether every string of JSON is text.
+    /// Read every string of JSON or JSON Lines.
+    #[cfg_attr(feature = "clap", arg(long, conflicts_with = "fields"))]
     pub all_fields: bool,
-    /// Whether plain text is hard-wrapped, so that only a blank line ends a paragraph.
+    /// Plain text is hard-wrapped, and a blank line ends each paragraph.
+    #[cfg_attr(feature = "clap", arg(long))]
     pub paragraphs: bool,
+    /// What the input is, if its name and its first bytes are not to say.
+    #[serde(rename = "input_format")]
+    #[cfg_attr(
+        feature = "clap",
+        arg(id = "input_format", long = "input-format", value_name = "FORMAT")
+    )]
+    pub format: Option<Format>,
+    /// The encoding of text that has no byte order mark, such as windows-1256.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", default_value = "utf-8"))]
+    pub encoding: Encoding,
     /// The language whose marks are to change. Text that is declared to be in another is left out.
+    #[serde(skip)]
+    #[cfg_attr(feature = "clap", arg(skip))]
     pub language: Language,
+    /// The names are those of many files, so this one needs only some of them.
+    #[serde(skip)]
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub is_one_of_many: bool,
 }
 
 /// The columns or the fields that are wanted.
@@ -35,6 +57,8 @@ pub(crate) enum Selection {
     Unsaid,
     All,
     Named(Vec<String>),
+    /// Those of these names that there are, which must be at least one.
+    Among(Vec<String>),
 }
 
 impl Layout {
@@ -61,11 +85,11 @@ impl Layout {
         (self.has_columns() || !format.has_columns()) && (self.has_fields() || !format.has_fields())
     }
 
-    /// Without the columns or the fields that `format` cannot have, which would be taken to say
-    /// that a text file is a table.
+    /// For a file of this `format` in a folder. Text has no columns or fields, which would be
+    /// taken to say that it is a table.
     #[must_use]
-    pub fn only_for(&self, format: Format) -> Self {
-        let mut layout = self.clone();
+    pub fn in_folder(&self, format: Format) -> Self {
+        let mut layout = Self { is_one_of_many: true, ..self.clone() };
         if format == Format::Text {
             layout.columns.clear();
             layout.fields.clear();
@@ -90,11 +114,11 @@ impl Layout {
     }
 
     pub(crate) fn chosen_columns(&self) -> Selection {
-        Selection::new(&self.columns, self.all_columns)
+        self.selection(&self.columns, self.all_columns)
     }
 
     pub(crate) fn chosen_fields(&self) -> Selection {
-        Selection::new(&self.fields, self.all_fields)
+        self.selection(&self.fields, self.all_fields)
     }
 
     fn has_columns(&self) -> bool {
@@ -104,14 +128,13 @@ impl Layout {
     fn has_fields(&self) -> bool {
         self.all_fields || !self.fields.is_empty()
     }
-}
 
-impl Selection {
-    fn new(names: &[String], is_all: bool) -> Self {
+    fn selection(&self, names: &[String], is_all: bool) -> Selection {
         match names {
-            [_, ..] => Self::Named(names.to_vec()),
-            [] if is_all => Self::All,
-            [] => Self::Unsaid,
+            [] if is_all => Selection::All,
+            [] => Selection::Unsaid,
+            _ if self.is_one_of_many => Selection::Among(names.to_vec()),
+            _ => Selection::Named(names.to_vec()),
         }
     }
 }

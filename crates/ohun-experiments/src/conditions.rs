@@ -46,7 +46,7 @@ impl Condition {
     ];
 
     /// The conditions that differ from each other in this orthography.
-    pub fn usual(orthography: &Orthography) -> Vec<Self> {
+    pub fn defaults(orthography: &Orthography) -> Vec<Self> {
         let applies = |condition: &Self| match condition {
             Self::NoTones => !orthography.tones().is_empty(),
             Self::Plain => !orthography.shapes().is_empty(),
@@ -59,7 +59,8 @@ impl Condition {
     pub(crate) fn reference(self, sentence: &Sentence, task: Task, rng: &mut Rng) -> Sentence {
         // Universal Dependencies tags a foreign word X.
         let filler_tag = if task == Task::Ner { OUTSIDE } else { "X" };
-        let (mut changed, mut fillers) = (Sentence::default(), 0);
+        let mut changed = Sentence::default();
+        let mut fillers = 0;
         for ((token, tag), &line) in sentence.tokens.iter().zip(&sentence.tags).zip(&sentence.lines)
         {
             changed.push(

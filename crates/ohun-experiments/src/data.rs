@@ -6,14 +6,13 @@ use std::path::Path;
 
 use ohun::text::{Overlap, Strip};
 use ohun::train::{Role, Source};
-use ohun_corpus::TaggedText;
 
-use crate::content::{Content, Reading};
 use crate::error::Error;
 use crate::fetch::Catalogue;
 use crate::files::sha256;
+use crate::progress::Progress;
 use crate::recipe::Recipe;
-use crate::run::Progress;
+use ohun_corpus::{Content, CorpusReader};
 
 /// One file, or what a step has made of it.
 #[derive(Clone)]
@@ -29,15 +28,12 @@ impl Text {
     pub fn lines(&self) -> Result<&[String], Error> {
         match &self.content {
             Content::Lines(lines) => Ok(lines),
-            Content::Tagged(_) => Err(self.is_not("running text")),
+            Content::Tagged(_) => Err(Error::NotRunningText(self.source.name.clone())),
         }
     }
 
-    pub fn tagged(&self) -> Result<&[TaggedText], Error> {
-        match &self.content {
-            Content::Tagged(texts) => Ok(texts),
-            Content::Lines(_) => Err(self.is_not("tagged text")),
-        }
+    pub fn is_tagged(&self) -> bool {
+        matches!(self.content, Content::Tagged(_))
     }
 
     /// It changes with anything that a step could see of the text.
@@ -53,10 +49,6 @@ impl Text {
     pub fn source_as(&self, role: Role) -> Source {
         Source { role, ..self.source.clone() }
     }
-
-    fn is_not(&self, wanted: &'static str) -> Error {
-        Error::WrongKind { name: self.source.name.clone(), wanted }
-    }
 }
 
 /// The texts that belong to any of `sets`.
@@ -68,23 +60,22 @@ pub(crate) fn select<'a>(texts: &'a [Text], sets: &[String]) -> impl Iterator<It
 pub(crate) fn load(
     recipe: &Recipe,
     folder: &Path,
-    report: &mut dyn FnMut(Progress<'_>),
+    on_progress: &mut dyn FnMut(Progress<'_>),
 ) -> Result<Vec<Text>, Error> {
     if let Some(missing) = recipe.files().into_iter().find(|name| !folder.join(name).exists()) {
-        let command =
-            || format!("ohun data fetch {} --data {}", recipe.path.display(), folder.display());
-        let command = Catalogue::builtin().find(&missing).map(|_| command());
-        return Err(Error::MissingData { path: folder.join(missing), command });
+        let can_be_fetched = Catalogue::builtin().find(&missing).is_some();
+        return Err(Error::MissingData { path: folder.join(missing), can_be_fetched });
     }
-    let (mut texts, mut entries) = (Vec::new(), Vec::new());
+    let mut texts = Vec::new();
+    let mut entries = Vec::new();
     for data in &recipe.data {
         for name in data.paths() {
             let path = folder.join(&name);
             let Recipe { orthography, .. } = recipe;
             let reading =
-                Reading { column: data.column.as_deref(), labels: &data.labels, orthography };
+                CorpusReader { column: data.column.as_deref(), labels: &data.labels, orthography };
             let (mut content, notes) = reading.content(&path)?;
-            notes.iter().for_each(|note| report(Progress::Skipped(note)));
+            notes.iter().for_each(|note| on_progress(Progress::Skipped(note)));
             if let (Content::Lines(lines), true) = (&mut content, data.drop_tones) {
                 lines.iter_mut().for_each(|line| *line = orthography.strip(line, Strip::Tones));
             }
@@ -110,10 +101,12 @@ pub(crate) fn load(
         let Text { source, content, .. } = &mut texts[index];
         let before = content.len();
         content.drop_shared(&overlap);
-        report(Progress::Dropped { text: &source.name, sentences: before - content.len() });
+        on_progress(Progress::Dropped { text: &source.name, sentences: before - content.len() });
     }
     for (text, data) in texts.iter_mut().zip(entries) {
-        NonZeroUsize::new(data.sample).into_iter().for_each(|count| text.content.thin_out(count));
+        if let Some(count) = NonZeroUsize::new(data.sample) {
+            text.content.sample(count);
+        }
     }
     Ok(texts)
 }

@@ -13,13 +13,16 @@ pub enum Error {
         fault: String,
     },
     /// A file that the recipe names does not exist.
-    #[error("{path} does not exist; give the data folder with --data or OHUN_DATA{}", command.iter().map(|c| format!(", or get it with `{c}`")).collect::<String>())]
+    #[error("{path} does not exist")]
     MissingData {
         /// The file.
         path: PathBuf,
-        /// The command that fetches it, if one does.
-        command: Option<String>,
+        /// Whether the catalogue has it.
+        can_be_fetched: bool,
     },
+    /// A recipe names a chat endpoint by itself, and not through an override.
+    #[error("{0}: a recipe cannot send text away by itself")]
+    OwnEndpoint(PathBuf),
     /// A result could not be written, or may not be.
     #[error(transparent)]
     Write(#[from] ohun_store::WriteError),
@@ -32,26 +35,22 @@ pub enum Error {
     /// A table could not be read.
     #[error(transparent)]
     Table(#[from] ohun_document::Error),
-    /// A pre-trained model could not be loaded, trained or saved.
+    /// A model could not be loaded or trained.
     #[error(transparent)]
-    Transformer(#[from] ohun_transformer::Error),
-    /// A step was given running text where it needs tags, or the reverse.
-    #[error("{name} is not {wanted}")]
-    WrongKind {
-        /// The text.
-        name: String,
-        /// What the step needs.
-        wanted: &'static str,
-    },
-    /// A model could not be trained, saved or run.
+    Job(#[from] ohun_jobs::Error),
+    /// A step that needs running text was given this tagged file.
+    #[error("{0} is not running text")]
+    NotRunningText(String),
+    /// A model could not be saved or run.
     #[error(transparent)]
     Model(#[from] ohun::Error),
     /// A text could not be scored.
-    #[error("cannot score {name}: {cause}")]
+    #[error("cannot score {name}")]
     Score {
         /// The text.
         name: String,
         /// Why not.
+        #[source]
         cause: ohun_score::Error,
     },
 }

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use ohun::Tagger;
 use ohun::text::{Sentence, Task};
-use ohun_corpus::TaggedText;
+use ohun_corpus::{Content, TaggedText, even_sample};
 use ohun_document::conll::write_conll;
 use ohun_score::{Resampling, score_marks, score_tags};
 use serde_json::json;
@@ -29,6 +28,16 @@ pub enum Test<'a> {
     Marked(&'a [String]),
     /// Tagged sentences, for a tagger.
     Tagged(&'a TaggedText),
+}
+
+impl<'a> Test<'a> {
+    /// What a file can test: a restorer, or a tagger of each of its tasks.
+    pub fn all_in(content: &'a Content) -> Vec<Self> {
+        match content {
+            Content::Lines(lines) => vec![Self::Marked(lines)],
+            Content::Tagged(texts) => texts.iter().map(Self::Tagged).collect(),
+        }
+    }
 }
 
 /// One system, to be scored.
@@ -79,8 +88,9 @@ impl Trial<'_> {
         // A restorer has nothing to do unless marks are missing too.
         let is_stripped_too = matches!(condition, Condition::CodeSwitch | Condition::LowerCase);
         let typing = if is_stripped_too { Condition::Stripped } else { condition };
-        let (chosen, mut gold, mut input) =
-            (self.choose(lines, |line| line.trim().is_empty()), Vec::new(), Vec::new());
+        let chosen = self.choose(lines, |line| line.trim().is_empty());
+        let mut gold = Vec::new();
+        let mut input = Vec::new();
         for &line in &chosen {
             let words = condition
                 .reference(&Sentence::untagged(&lines[line], 0), Task::Ner, &mut self.rng)
@@ -95,7 +105,7 @@ impl Trial<'_> {
         }
 
         let all: Vec<_> = match system {
-            System::Language(model, guard) => {
+            System::Loaded(model) if let Some((model, guard)) = model.as_language_model() => {
                 Answers::of_language_model(model, guard, &input)?.into()
             }
             System::Saved(_, _) if condition != Condition::Stripped => {
@@ -144,13 +154,9 @@ impl Trial<'_> {
             }
             gold.push(sentence);
         }
-        let tagger = match system {
-            System::Model(model) => Some(Tagger::for_task(model, *task)?),
-            System::Tagger(tagger, _) => Some(tagger.clone()),
-            System::Restorer(_) | System::Language(..) | System::Saved(..) => None,
-        };
+        let tagger = system.tagger(*task)?;
         let start = Instant::now();
-        let output = tagger.and_then(|tagger| tagger.retag(*task, &gold));
+        let output = tagger.try_retag(*task, &gold)?;
         let work = (gold.iter().map(|sentence| sentence.tokens.len()).sum(), Some(start.elapsed()));
         let output = output.ok_or_else(|| Error::setting(format!("{name} cannot tag {task}")))?;
 
@@ -167,7 +173,7 @@ impl Trial<'_> {
     /// The places of the sentences that are used.
     fn choose<T>(&self, sentences: &[T], is_blank: impl Fn(&T) -> bool) -> Vec<usize> {
         let Some(sample) = self.evaluation.sample else { return (0..sentences.len()).collect() };
-        spread((0..sentences.len()).filter(|&at| !is_blank(&sentences[at])).collect(), sample)
+        even_sample((0..sentences.len()).filter(|&at| !is_blank(&sentences[at])).collect(), sample)
     }
 
     fn outcome(
@@ -203,14 +209,6 @@ impl Trial<'_> {
     fn unscorable(&self, cause: ohun_score::Error) -> Error {
         Error::Score { name: self.test.to_owned(), cause }
     }
-}
-
-/// At most `count` of `items`, at even steps from the first.
-pub(crate) fn spread<T>(items: Vec<T>, count: NonZeroUsize) -> Vec<T> {
-    let (all, count) = (items.len(), count.get().min(items.len()));
-    let mut places = (0..count).map(|nth| nth * all / count).peekable();
-    let kept = items.into_iter().enumerate().filter(|(at, _)| places.next_if_eq(at).is_some());
-    kept.map(|(_, item)| item).collect()
 }
 
 /// Each token with its right tag and then the tagger's.

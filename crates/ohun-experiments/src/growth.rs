@@ -6,18 +6,44 @@ use std::num::NonZeroUsize;
 use fastrand::Rng;
 use ohun::Restorer;
 use ohun::text::{Orthography, Strip};
-use ohun::train::{Corpus, Role, Source, train_ngram};
+use ohun::train::{Corpus, NgramSettings, Role, Source, train_ngram};
 use ohun_score::score_marks;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
-use crate::eval::spread;
 use crate::mistakes::{missed_words, plain_word};
-use crate::recipe::LearningCurve;
-use crate::table::Table;
+use crate::table::ReportTable;
+use ohun_corpus::even_sample;
 
 pub(crate) const TESTS: [&str; 3] = ["Inside, one segment", "Inside, every segment", "Outside"];
+
+/// Trains n-grams on more and more text, and tests them inside that text and outside it. Each size
+/// is in words, and 0 stands for all that there are.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LearningCurve {
+    pub name: String,
+    pub train: Vec<String>,
+    #[serde(default)]
+    pub dev: Vec<String>,
+    pub test: Vec<String>,
+    #[serde(default)]
+    pub ngram: NgramSettings,
+    pub stages: usize,
+    #[serde(default)]
+    pub words: usize,
+    pub inside: NonZeroUsize,
+    #[serde(default)]
+    pub outside: usize,
+    /// The accuracy, in per cent, whose corpus size is wanted.
+    pub target: Option<f64>,
+    /// The corpus sizes whose accuracy is wanted.
+    #[serde(default)]
+    pub forecast: Vec<NonZeroUsize>,
+    /// A fit to compare with.
+    pub published: Option<Fit>,
+}
 
 /// Word accuracy in per cent, as `slope` × ln(words) + `intercept`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,7 +122,8 @@ impl Growth {
                 step.name, step.stages
             )));
         }
-        let (train, inside) = (&train[..ends[step.stages]], step.inside.get());
+        let train = &train[..ends[step.stages]];
+        let inside = step.inside.get();
         let first =
             |lines: &[String], words: usize| lines[..lines_for(lines, words.max(1))].to_vec();
         let outside =
@@ -106,7 +133,7 @@ impl Growth {
             ends.windows(2)
                 .flat_map(|ends| first(&train[ends[0]..ends[1]], inside / step.stages))
                 .collect(),
-            spread(test, outside.unwrap_or(NonZeroUsize::MAX)),
+            even_sample(test, outside.unwrap_or(NonZeroUsize::MAX)),
         ];
 
         let stage = |&end: &usize| -> Result<_, Error> {
@@ -141,10 +168,11 @@ impl Growth {
         })
     }
 
-    pub fn tables(&self) -> [Table; 3] {
-        let (name, decimal) = (&self.name, |value: f64| format!("{value:.1}"));
+    pub fn tables(&self) -> [ReportTable; 3] {
+        let name = &self.name;
+        let decimal = |value: f64| format!("{value:.1}");
         let tests = TESTS.map(|test| format!(">{test}"));
-        let mut stages = Table::new(
+        let mut stages = ReportTable::new(
             format!("{name}: word accuracy by corpus size"),
             &[">Words", &tests[0], &tests[1], &tests[2], ">Published fit"],
         );
@@ -157,7 +185,7 @@ impl Growth {
         let mut names = vec!["Test".to_owned(), "Fit".to_owned()];
         names.extend(self.forecast.iter().map(|words| format!(">At {words} words")));
         names.extend(self.target.map(|target| format!(">Words for {target}%")));
-        let mut fits = Table::new(format!("{name}: logarithmic fits"), &names);
+        let mut fits = ReportTable::new(format!("{name}: logarithmic fits"), &names);
         for (test, fit) in
             TESTS.into_iter().zip(self.fits).chain(self.published.map(|fit| ("Published", fit)))
         {
@@ -181,7 +209,7 @@ impl Growth {
             "{name}: errors at the last stage, whose text has {} distinct words",
             self.vocabulary
         );
-        let mut errors = Table::new(
+        let mut errors = ReportTable::new(
             title,
             &[
                 "Test",

@@ -3,15 +3,17 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use ohun::ModelRef;
+use ohun_jobs::{Loader, Purpose};
 use ohun_store::{OutputFolder, WriteRule};
 
 use crate::conditions::Condition;
-use crate::content::Content;
 use crate::error::Error;
-use crate::eval::Evaluation;
+use crate::eval::{Evaluation, Test};
 use crate::predictions::{self, Predictions};
 use crate::report::Report;
 use crate::system::System;
+use ohun_corpus::Content;
 
 /// A comparison of systems.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +22,8 @@ pub struct Leaderboard<'a> {
     pub test_name: &'a str,
     /// The test.
     pub test: &'a Content,
-    /// With none, all that apply to each system's language.
+    /// With none, all that apply to each system's language or, if a language model or saved outputs
+    /// are among the systems, stripped text alone.
     pub conditions: &'a [Condition],
     /// If given, only this many of the test's sentences are used, at even steps from the first.
     pub sample: Option<NonZeroUsize>,
@@ -33,19 +36,31 @@ pub struct Leaderboard<'a> {
 }
 
 impl Leaderboard<'_> {
-    /// Scores each of `systems`, which come with their names and are opened in turn. If one fails,
-    /// an earlier report stays whole. Where there is none, the scores so far are kept.
-    pub fn run(
-        &self,
-        mut systems: impl Iterator<Item = Result<(String, System), Error>>,
-    ) -> Result<Report, Error> {
+    /// Scores each of `models`, which are loaded in turn. If one fails, an earlier report stays
+    /// whole. Where there is none, the scores so far are kept.
+    pub fn run(&self, loader: &Loader, models: &[ModelRef]) -> Result<Report, Error> {
+        let purpose = match self.test {
+            Content::Lines(_) => Purpose::Restore,
+            Content::Tagged(_) => Purpose::Tag,
+        };
+        loader.check_all(models)?;
+        for saved in models.iter().filter(|model| matches!(model, ModelRef::Saved(_))) {
+            System::open(loader, saved, purpose)?;
+        }
+        let has_replies =
+            purpose == Purpose::Restore && !models.iter().all(ModelRef::is_model_file);
+        let conditions = match self.conditions {
+            [] if has_replies => &[Condition::Stripped],
+            given => given,
+        };
+
         let out = OutputFolder::open(self.out, self.rule, None, || Report::recognised(self.out))?;
         Report::check(&out)?;
         let mut report = Report::new(&format!("Scores on {}", self.test_name));
         let mut predictions = Predictions::new(self.out);
-        let scored = systems.try_for_each(|system| {
-            let (name, system) = system?;
-            self.score(&name, &system, &mut report, &mut predictions)
+        let scored = models.iter().try_for_each(|model| {
+            let (name, system) = System::open(loader, model, purpose)?;
+            self.score(&name, &system, conditions, &mut report, &mut predictions)
         });
         let is_worth_keeping = !report.outcomes.0.is_empty() && !Report::is_in(self.out);
         if scored.is_ok() || is_worth_keeping {
@@ -61,15 +76,16 @@ impl Leaderboard<'_> {
         &self,
         name: &str,
         system: &System,
+        conditions: &[Condition],
         report: &mut Report,
         predictions: &mut Predictions,
     ) -> Result<(), Error> {
         let evaluation = Evaluation { system, name, seed: self.seed, sample: self.sample };
-        let conditions = match self.conditions {
-            [] => Condition::usual(system.orthography()),
+        let conditions = match conditions {
+            [] => Condition::defaults(system.orthography()),
             given => given.to_vec(),
         };
-        for test in self.test.tests() {
+        for test in Test::all_in(self.test) {
             for &condition in &conditions {
                 let outcomes = evaluation.run(self.test_name, test, condition, predictions)?;
                 report.outcomes.0.extend(outcomes);

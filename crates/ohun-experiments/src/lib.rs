@@ -3,7 +3,7 @@
 //! `docs/recipes.md` describes the format of recipes.
 
 mod conditions;
-mod content;
+mod curve;
 mod data;
 mod error;
 mod eval;
@@ -15,6 +15,7 @@ mod mistakes;
 mod outcome;
 mod pattern;
 mod predictions;
+mod progress;
 mod recipe;
 mod report;
 mod restoring;
@@ -24,13 +25,12 @@ mod system;
 mod table;
 
 pub use conditions::Condition;
-pub use content::{Content, Reading};
 pub use error::Error;
 pub use fetch::{Catalogue, Entry, Fetched, fetch};
 pub use leaderboard::Leaderboard;
 pub use mistakes::Mistake;
-pub use outcome::{Outcome, Outcomes, Output, Replies, Scores};
+pub use outcome::{Outcome, Outcomes, Replies, ReplyMode, Scores};
+pub use progress::Progress;
 pub use recipe::{Overrides, Recipe};
 pub use report::Report;
-pub use run::{Estimate, Places, Progress, estimate, run};
-pub use system::{BUILTIN, Kind, Opening, System};
+pub use run::{Estimate, RunOptions, estimate, run};

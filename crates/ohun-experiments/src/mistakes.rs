@@ -7,7 +7,7 @@ use ohun::text::{Orthography, Sentence};
 use ohun_score::word_pairs;
 use serde::{Deserialize, Serialize};
 
-use crate::eval::spread;
+use ohun_corpus::even_sample;
 
 /// The errors that are kept of each outcome.
 const KEPT: NonZeroUsize = NonZeroUsize::new(12).unwrap();
@@ -56,8 +56,8 @@ impl Mistake {
             let pairs = word_pairs(orthography, gold, output);
             let wrong: Vec<_> =
                 (0..pairs.len()).filter(|&at| pairs[at][0] != pairs[at][1]).collect();
-            let (at, start) =
-                (*wrong.get(wrong.len() / 2)?, |line: &str| line.chars().take(LONGEST).collect());
+            let at = *wrong.get(wrong.len() / 2)?;
+            let start = |line: &str| line.chars().take(LONGEST).collect();
             Some(match pairs[at][1] {
                 "" => Self { words: start(gold), found: start(output), ..Self::default() },
                 found => Self {
@@ -66,7 +66,7 @@ impl Mistake {
                 },
             })
         };
-        spread(lines.filter(|[gold, output]| gold != output).collect(), KEPT)
+        even_sample(lines.filter(|[gold, output]| gold != output).collect(), KEPT)
             .iter()
             .flat_map(mistake)
             .collect()
@@ -83,7 +83,7 @@ impl Mistake {
                 [gold, output].map(|sentence| sentence.tags[place.clone()].join(" "));
             Some(Self { tags, found, ..Self::at(&gold.tokens, place) })
         };
-        spread(gold.iter().zip(output).flat_map(mistake).collect(), KEPT)
+        even_sample(gold.iter().zip(output).flat_map(mistake).collect(), KEPT)
     }
 }
 

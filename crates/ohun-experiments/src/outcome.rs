@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::conditions::Condition;
 use crate::mistakes::Mistake;
-use crate::table::Table;
+use crate::table::ReportTable;
 
 /// How one system did on one test text under one condition.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ pub enum Scores {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Replies {
     /// What was scored.
-    pub output: Output,
+    pub output: ReplyMode,
     /// The replies that never came. They are scored as empty.
     pub failed: usize,
     /// Those that reached the limit on tokens.
@@ -66,7 +66,7 @@ pub struct Replies {
 /// The two ways to take a language model's replies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Output {
+pub enum ReplyMode {
     /// As they are, but for reasoning and code fences.
     #[default]
     Raw,
@@ -104,14 +104,14 @@ impl Outcome {
 
 impl Outcomes {
     /// The tables that have any rows.
-    pub(crate) fn tables(&self) -> Vec<Table> {
+    pub(crate) fn tables(&self) -> Vec<ReportTable> {
         [self.over_seeds(), self.of_tags(), self.leaderboard()]
             .into_iter()
             .filter(|table| !table.rows.is_empty())
             .collect()
     }
 
-    fn over_seeds(&self) -> Table {
+    fn over_seeds(&self) -> ReportTable {
         let names = [
             "Model",
             "Task",
@@ -122,8 +122,8 @@ impl Outcomes {
             ">Seeds",
             "Test",
         ];
-        let (mut table, first) =
-            (Table::new("Over the seeds", &names), self.0.first().and_then(|first| first.seed));
+        let mut table = ReportTable::new("Over the seeds", &names);
+        let first = self.0.first().and_then(|first| first.seed);
         let key = |outcome: &Outcome| {
             (outcome.system(), outcome.test.clone(), outcome.task.clone(), outcome.condition)
         };
@@ -156,9 +156,9 @@ impl Outcomes {
         table
     }
 
-    fn of_tags(&self) -> Table {
+    fn of_tags(&self) -> ReportTable {
         let mut table =
-            Table::new("Tags", &["Model", "Task", "Condition", "Metric", ">Score", "Test"]);
+            ReportTable::new("Tags", &["Model", "Task", "Condition", "Metric", ">Score", "Test"]);
         for outcome @ Outcome { test, task, condition, .. } in &self.0 {
             if let (Scores::Tags { .. }, (metric, value)) = (&outcome.scores, outcome.headline()) {
                 table.push([&outcome.label(), task, condition, &metric, &percent(value), test]);
@@ -168,7 +168,7 @@ impl Outcomes {
     }
 
     /// The systems of each test and condition, from the lowest WER to the highest.
-    fn leaderboard(&self) -> Table {
+    fn leaderboard(&self) -> ReportTable {
         let mut rows = Vec::new();
         for outcome in &self.0 {
             if let Scores::Marks { scores, intervals } = &outcome.scores {
@@ -179,7 +179,7 @@ impl Outcomes {
             }
         }
         rows.sort_by(|a, b| a.0.cmp(&b.0).then(a.2.edit_wer.total_cmp(&b.2.edit_wer)));
-        let mut table = Table::new(
+        let mut table = ReportTable::new(
             "Marks, with 95% intervals",
             &[
                 "Model",
@@ -229,7 +229,7 @@ pub(crate) fn percent(fraction: f64) -> String {
     format!("{:.2}", 100.0 * fraction)
 }
 
-impl fmt::Display for Output {
+impl fmt::Display for ReplyMode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(if *self == Self::Raw { "raw" } else { "guarded" })
     }

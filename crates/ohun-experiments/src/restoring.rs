@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use ohun::Restorer;
 use ohun::engine::{Draft, Rewriter, split_to_fit};
+use ohun::{FallibleRestorer, Restorer};
 use ohun_chat::{Ending, Replier, Reply};
 use rayon::prelude::*;
 
 use crate::error::Error;
-use crate::outcome::{Output, Replies};
+use crate::outcome::{Replies, ReplyMode};
 
 /// One way in which a system has answered.
 pub(crate) struct Answers {
@@ -22,7 +22,7 @@ pub(crate) struct Answers {
 }
 
 impl Answers {
-    pub fn of_restorer(restorer: &Restorer, input: &[String]) -> Result<Self, Error> {
+    pub fn of_restorer(restorer: &FallibleRestorer, input: &[String]) -> Result<Self, Error> {
         let start = Instant::now();
         let lines = restorer.try_restore_all(input)?;
         Ok(Self { lines, time: Some(start.elapsed()), replies: None, said: Vec::new() })
@@ -44,14 +44,14 @@ impl Answers {
         let said: Vec<Vec<_>> =
             pieces.iter().map(|pieces| replies.by_ref().take(pieces.len()).collect()).collect();
         let time = said.iter().flatten().all(|reply| !reply.is_cached).then(|| start.elapsed());
-        if !model.is_steered() {
+        if !model.is_constrained() {
             return Self::of_replies(said, time, guard, input);
         }
-        let steered = guard.clone().with_rewriter(model.clone());
-        let guarded = Self::of_restorer(&steered, input)?;
+        let constrained = guard.clone().with_rewriter(model.clone());
+        let guarded = Self::of_restorer(&constrained, input)?;
         let replies = Replies {
-            output: Output::Guarded,
-            fallen_words: steered.fallbacks().fallen,
+            output: ReplyMode::Guarded,
+            fallen_words: constrained.fallbacks().fallen,
             ..Replies::default()
         };
         Ok([Self::raw(said, time), Self { replies: Some(replies), ..guarded }])
@@ -92,7 +92,7 @@ impl Answers {
             said.par_iter().zip(input).map(guard).collect::<Result<_, Error>>()?;
         let raw = Self::raw(said, time);
         let replies = raw.replies.map(|raw| Replies {
-            output: Output::Guarded,
+            output: ReplyMode::Guarded,
             fallen_words: fallen.iter().sum(),
             ..raw
         });

@@ -17,13 +17,3 @@ pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> S
         None => format!("there are `{}`", known.join("`, `")),
     }
 }
-
-/// One of serde's messages, with a suggestion in place of its list of known names.
-pub(crate) fn with_suggestion(message: &str) -> String {
-    let unknown =
-        message.split_once(", expected ").filter(|(fault, _)| fault.starts_with("unknown "));
-    unknown.map_or(message.to_owned(), |(fault, known)| {
-        let name = fault.split('`').nth(1).unwrap_or_default();
-        format!("{fault}; {}", nearest(name, known.split('`').skip(1).step_by(2)))
-    })
-}

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Table {
+pub(crate) struct ReportTable {
     pub title: String,
     pub columns: Vec<Column>,
     pub rows: Vec<Vec<String>>,
@@ -17,7 +17,7 @@ pub(crate) struct Column {
     pub has_numbers: bool,
 }
 
-impl Table {
+impl ReportTable {
     /// A column whose name starts with `>` holds numbers.
     pub fn new(title: impl Into<String>, names: &[impl AsRef<str>]) -> Self {
         let column = |name: &str| Column {
@@ -71,7 +71,7 @@ impl Table {
 }
 
 /// In aligned columns, for a terminal.
-impl Display for Table {
+impl Display for ReportTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let header = self.columns.iter().map(|column| column.name.clone()).collect();
         let rows = || [&header].into_iter().chain(&self.rows);

@@ -2,13 +2,14 @@
 
 use std::io;
 
-use ohun::text::Task;
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use ohun::text::{Task, full_message};
+use pyo3::exceptions::{PyOSError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyByteArray, PyBytes, PyString};
 use rayon::prelude::*;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 type Lists = Vec<Vec<PyBackedStr>>;
 
@@ -43,7 +44,8 @@ pub fn lists(value: &Bound<'_, PyAny>, name: &str) -> PyResult<Lists> {
 
 /// Two sets of lists, each of which is as long as its partner.
 pub fn paired_lists(values: [&Bound<'_, PyAny>; 2], [a, b]: [&str; 2]) -> PyResult<(Lists, Lists)> {
-    let (first, second) = (lists(values[0], a)?, lists(values[1], b)?);
+    let first = lists(values[0], a)?;
+    let second = lists(values[1], b)?;
     let length = |lists: &Lists, at: usize| lists.get(at).map(Vec::len);
     match (0..first.len().max(second.len())).find(|&at| length(&first, at) != length(&second, at)) {
         Some(at) => {
@@ -74,13 +76,18 @@ fn is_not(value: &Bound<'_, PyAny>, name: &str, wanted: &str) -> PyErr {
 }
 
 pub fn task(name: Option<&str>) -> PyResult<Option<Task>> {
-    let find = |name| {
-        let task = Task::ALL.into_iter().find(|task| task.to_string() == name);
-        task.ok_or_else(|| {
-            invalid(format!("unknown task {name:?}; the known ones are ner and pos"))
-        })
-    };
-    name.map(find).transpose()
+    let Some(name) = name else { return Ok(None) };
+    match Task::ALL.into_iter().find(|task| task.to_string() == name) {
+        Some(task) => Ok(Some(task)),
+        None => Err(invalid(format!("unknown task {name:?}; the known ones are ner and pos"))),
+    }
+}
+
+/// Keyword arguments as a struct. An unknown one, or one that it cannot hold, is a `TypeError`.
+pub fn options<T: DeserializeOwned>(keywords: &Bound<'_, PyAny>) -> PyResult<T> {
+    let mut deserializer = pythonize::Depythonizer::from_object(keywords);
+    let options = ohun_calls::named_fields(&mut deserializer);
+    options.map_err(|error| PyTypeError::new_err(error.to_string()))
 }
 
 pub fn json(value: &impl Serialize) -> String {
@@ -95,15 +102,16 @@ pub fn invalid(cause: impl ToString) -> PyErr {
     PyValueError::new_err(cause.to_string())
 }
 
-/// The `OSError` of a file that failed, and otherwise a `ValueError`.
-pub fn exception(error: impl Into<ohun::Error>) -> PyErr {
-    use ohun::Error::{ReadModel, Text, WriteModel};
-    match &error.into() {
-        error @ (ReadModel { cause, .. }
-        | WriteModel { cause, .. }
-        | Text(ohun::text::Error::Read { cause, .. })) => {
-            io::Error::new(cause.kind(), error.to_string()).into()
-        }
-        error => invalid(error),
+/// An `OSError` if a file, a device or an endpoint failed, and otherwise a `ValueError`.
+pub fn exception(error: impl std::error::Error + 'static) -> PyErr {
+    let message = full_message(&error);
+    let error: &(dyn std::error::Error + 'static) = &error;
+    let mut chain = std::iter::successors(Some(error), |error| error.source());
+    if let Some(cause) = chain.find_map(|error| error.downcast_ref::<io::Error>()) {
+        return io::Error::new(cause.kind(), message).into();
     }
+    if error.downcast_ref().is_some_and(ohun_calls::Error::is_model_failure) {
+        return PyOSError::new_err(message);
+    }
+    invalid(message)
 }

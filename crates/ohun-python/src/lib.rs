@@ -4,6 +4,7 @@
 //! that the command line and the service give.
 
 mod convert;
+mod documents;
 mod models;
 mod text;
 mod threads;
@@ -24,7 +25,7 @@ mod _native {
     #[pymodule_export]
     use crate::models::{Model, Restorer, Tagger};
     #[pymodule_export]
-    use crate::text::{Orthography, read_text, score_tags};
+    use crate::text::{Orthography, document_text, read_text, score_tags};
     #[pymodule_export]
     use crate::train::{train_restorer, train_tagger};
 

@@ -1,90 +1,101 @@
 //! Models, restorers and taggers.
 
-use std::ops::Range;
 use std::path::PathBuf;
 
-use ohun::{Finding, Options, Pin};
+use ohun::{FallibleRestorer, FallibleTagger, ModelRef};
+use ohun_calls::{Error, Rewrite, annotate, check_text};
+use ohun_jobs::{LoadedModel, Loader, Purpose};
 use pyo3::prelude::*;
-use serde::Serialize;
 
 use crate::convert::{self, each_as_json, exception, invalid, json};
+use crate::documents::with_document;
 use crate::threads::run;
 
 #[pyclass(frozen)]
-pub struct Model(pub ohun::Model);
+pub struct Model {
+    loaded: LoadedModel,
+    /// Whether it has connections and threads of its own, which a fork breaks.
+    #[pyo3(get)]
+    is_remote: bool,
+}
+
+impl Model {
+    pub fn file(&self) -> PyResult<&ohun::Model> {
+        let fault = || invalid(format!("{} is not a model file", self.loaded));
+        self.loaded.as_file().ok_or_else(fault)
+    }
+}
+
+impl From<ohun::Model> for Model {
+    fn from(model: ohun::Model) -> Self {
+        Self { loaded: model.into(), is_remote: false }
+    }
+}
 
 #[pymethods]
 impl Model {
     #[staticmethod]
     fn builtin(py: Python<'_>, lang: &str) -> PyResult<Self> {
-        py.detach(|| ohun::Model::builtin(lang)).map(Self).map_err(exception)
+        py.detach(|| ohun::Model::builtin(lang)).map(Self::from).map_err(exception)
     }
 
     #[staticmethod]
-    fn open(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        py.detach(|| ohun::Model::open(path)).map(Self).map_err(exception)
+    fn open(name: PathBuf, lang: Option<&str>, options: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let loader = Loader { options: convert::options(options)?, ..Loader::new(lang) };
+        let model = ModelRef::new(name);
+        loader.check_options(&model).map_err(exception)?;
+        let loaded = run(options.py(), || loader.open(&model, Purpose::Any))?.map_err(exception)?;
+        Ok(Self { loaded, is_remote: matches!(model, ModelRef::Chat(_)) })
     }
 
     #[staticmethod]
     fn from_bytes(bytes: &[u8]) -> PyResult<Self> {
-        ohun::Model::from_bytes(bytes.to_vec()).map(Self).map_err(exception)
+        ohun::Model::from_bytes(bytes.to_vec()).map(Self::from).map_err(exception)
     }
 
-    fn to_bytes(&self) -> Vec<u8> {
-        self.0.to_bytes()
+    #[getter]
+    fn name(&self) -> String {
+        self.loaded.to_string()
+    }
+
+    #[getter]
+    fn is_file(&self) -> bool {
+        self.loaded.as_file().is_some()
+    }
+
+    fn to_bytes(&self) -> PyResult<Vec<u8>> {
+        Ok(self.file()?.to_bytes())
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        py.detach(|| self.0.save(path)).map_err(exception)
+        let model = self.file()?;
+        py.detach(|| model.save(path)).map_err(exception)
     }
 
-    fn card(&self) -> String {
-        json(self.0.card())
+    fn card(&self) -> PyResult<String> {
+        Ok(json(self.file()?.card()))
     }
 
     fn check_language(&self, lang: &str) -> PyResult<()> {
-        self.0.check_language(lang).map_err(exception)
+        ohun::check_language(&self.name(), self.loaded.orthography(), lang).map_err(exception)
     }
 }
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-struct Settings {
-    dots_only: bool,
-    no_case_endings: bool,
-    pausal: bool,
-    min_confidence: f32,
-    syllables: bool,
-    lexicon: String,
-}
-
-#[derive(Serialize)]
-struct Placed {
-    start: usize,
-    end: usize,
-    #[serde(flatten)]
-    finding: Finding,
-}
-
 #[pyclass(frozen)]
-pub struct Restorer(ohun::Restorer);
+pub struct Restorer(FallibleRestorer);
 
 #[pymethods]
 impl Restorer {
     #[new]
-    fn new(py: Python<'_>, model: &Model, settings: Settings) -> PyResult<Self> {
-        let Settings { dots_only, no_case_endings, pausal, min_confidence, syllables, lexicon } =
-            settings;
-        let options = Options { dots_only, no_case_endings, pausal, min_confidence, syllables };
-        let restorer = run(py, || {
-            ohun::Restorer::new(&model.0)?.with_options(options)?.with_lexicon(&lexicon)
-        })?;
-        restorer.map(Self).map_err(exception)
+    fn new(model: &Model, lexicon: &str, options: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let restorer = run(options.py(), || model.loaded.restorer())?.map_err(exception)?;
+        let restorer = restorer.with_options(convert::options(options)?).map_err(exception)?;
+        options.py().detach(|| restorer.with_lexicon(lexicon)).map(Self).map_err(exception)
     }
 
     fn restore(&self, text: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
         let texts = convert::texts(text, "text")?;
-        run(text.py(), || self.0.restore_all(&texts))
+        run(text.py(), || Rewrite::Restore(&self.0, &[]).texts(&texts))?.map_err(exception)
     }
 
     fn annotate(
@@ -93,54 +104,58 @@ impl Restorer {
         pins: Option<Vec<Vec<[usize; 2]>>>,
     ) -> PyResult<Vec<String>> {
         let texts = convert::texts(text, "text")?;
-        if pins.as_ref().is_some_and(|pins| pins.len() != texts.len()) {
-            return Err(invalid("pins must have a list for each text"));
-        }
-        let pins = texts.iter().zip(pins.unwrap_or_default()).map(|(text, spans)| {
-            Pin::all_in(text, spans.into_iter().map(|[start, end]| start..end).collect())
-        });
-        let pins: Vec<_> = pins.collect::<Result<_, _>>().map_err(exception)?;
-        let pins: Vec<_> = pins.iter().map(Vec::as_slice).collect();
-        run(text.py(), || each_as_json(self.0.annotate_all(&texts, &pins)))
+        let spans =
+            |pins: Vec<[usize; 2]>| pins.into_iter().map(|[start, end]| start..end).collect();
+        let pins = pins.map(|lists| Vec::from_iter(lists.into_iter().map(spans)));
+        let annotate = || annotate(&self.0, &texts, pins.as_deref()).map(each_as_json);
+        run(text.py(), annotate)?.map_err(exception)
     }
 
-    fn check(&self, text: &Bound<'_, PyAny>) -> PyResult<String> {
-        let (py, text) = (text.py(), convert::string(text, || "text".to_owned())?);
-        let (mut passed, mut end) = (0, 0);
-        let place = |finding: Finding| {
-            let Range { start: first, end: last } = finding.bytes;
-            let start = end + text[passed..first].chars().count();
-            (passed, end) = (last, start + finding.word.chars().count());
-            Placed { start, end, finding }
-        };
-        run(py, || json(&self.0.check(&text).into_iter().map(place).collect::<Vec<_>>()))
+    fn check(&self, text: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
+        let texts = convert::texts(text, "text")?;
+        let check = |text: &str| check_text(&self.0, text).map(|findings| json(&findings));
+        let all = || texts.iter().map(|text| check(text)).collect::<Result<_, _>>();
+        run(text.py(), all)?.map_err(exception)
+    }
+
+    fn restore_document(
+        &self,
+        file: &Bound<'_, PyAny>,
+        layout: &Bound<'_, PyAny>,
+    ) -> PyResult<Vec<u8>> {
+        let rewrite = Rewrite::Restore(&self.0, &[]);
+        with_document(file, layout, |file, layout| file.rewrite(layout, rewrite))
+    }
+
+    fn check_document(
+        &self,
+        file: &Bound<'_, PyAny>,
+        layout: &Bound<'_, PyAny>,
+    ) -> PyResult<String> {
+        with_document(file, layout, |file, layout| Ok(json(&file.check(layout, &self.0)?)))
     }
 }
 
 #[pyclass(frozen)]
-pub struct Tagger(ohun::Tagger);
+pub struct Tagger(FallibleTagger);
 
 #[pymethods]
 impl Tagger {
     #[new]
     fn new(py: Python<'_>, model: &Model, task: Option<&str>) -> PyResult<Self> {
         let task = convert::task(task)?;
-        let load = || {
-            task.map_or_else(
-                || ohun::Tagger::new(&model.0),
-                |task| ohun::Tagger::for_task(&model.0, task),
-            )
-        };
-        run(py, load)?.map(Self).map_err(exception)
+        run(py, || model.loaded.tagger(task))?.map(Self).map_err(exception)
     }
 
     fn tag(&self, text: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
         let texts = convert::texts(text, "text")?;
-        run(text.py(), || each_as_json(self.0.tag_all(&texts)))
+        let taggings = run(text.py(), || self.0.try_tag_all(&texts).map(each_as_json))?;
+        taggings.map_err(Error::from).map_err(exception)
     }
 
     fn tag_tokens(&self, sentences: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
         let tokens = convert::lists(sentences, "sentences")?;
-        run(sentences.py(), || each_as_json(self.0.tag_sentences(&tokens)))
+        let taggings = run(sentences.py(), || self.0.try_tag_sentences(&tokens).map(each_as_json))?;
+        taggings.map_err(Error::from).map_err(exception)
     }
 }

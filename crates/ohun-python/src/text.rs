@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use ohun::text::{self, Sentence, Strip, Task, TextReader};
+use ohun::text::{self, Sentence, Task, TextReader};
+use ohun_calls::{Rewrite, StripOptions};
 use ohun_score::Mode;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use rayon::prelude::*;
 
 use crate::convert::{self, exception, invalid, json};
+use crate::documents::with_document;
 use crate::threads::run;
 
 #[pyclass(frozen)]
@@ -21,23 +22,32 @@ impl Orthography {
         text::Orthography::find(lang).map(Self).map_err(exception)
     }
 
-    fn strip(
-        &self,
-        text: &Bound<'_, PyAny>,
-        tones_only: bool,
-        plain: bool,
-    ) -> PyResult<Vec<String>> {
-        let strip = match (tones_only, plain) {
-            (true, true) => return Err(invalid("tones_only and plain do not go together")),
-            (true, false) => Strip::Tones,
-            (false, true) => Strip::Plain,
-            (false, false) => Strip::Marks,
-        };
-        rewrite(text, |text| self.0.strip_prose(text, strip))
+    fn strip(&self, text: &Bound<'_, PyAny>, options: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
+        rewrite(text, self.stripping(options)?)
     }
 
     fn normalize(&self, text: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
-        rewrite(text, |text| self.0.normalize_prose(text))
+        rewrite(text, Rewrite::Normalize(&self.0))
+    }
+
+    fn strip_document(
+        &self,
+        file: &Bound<'_, PyAny>,
+        layout: &Bound<'_, PyAny>,
+        options: &Bound<'_, PyAny>,
+    ) -> PyResult<Vec<u8>> {
+        let rewrite = self.stripping(options)?;
+        with_document(file, layout, |file, layout| file.rewrite(layout, rewrite))
+    }
+
+    fn normalize_document(
+        &self,
+        file: &Bound<'_, PyAny>,
+        layout: &Bound<'_, PyAny>,
+    ) -> PyResult<Vec<u8>> {
+        with_document(file, layout, |file, layout| {
+            file.rewrite(layout, Rewrite::Normalize(&self.0))
+        })
     }
 
     fn score_marks(
@@ -45,20 +55,35 @@ impl Orthography {
         reference: &Bound<'_, PyAny>,
         hypothesis: &Bound<'_, PyAny>,
     ) -> PyResult<String> {
-        let (gold, output) =
-            (convert::texts(reference, "reference")?, convert::texts(hypothesis, "hypothesis")?);
+        let gold = convert::texts(reference, "reference")?;
+        let output = convert::texts(hypothesis, "hypothesis")?;
         let scores = run(reference.py(), || ohun_score::score_marks(&self.0, &gold, &output))?;
         Ok(json(&scores.map_err(invalid)?))
     }
 }
 
-fn rewrite(text: &Bound<'_, PyAny>, edit: impl Fn(&str) -> String + Sync) -> PyResult<Vec<String>> {
-    let texts = convert::texts(text, "text")?;
-    match &texts[..] {
-        // Waking a thread would take longer than one sentence does.
-        [one] => Ok(vec![text.py().detach(|| edit(one))]),
-        many => run(text.py(), || many.par_iter().map(|text| edit(text)).collect()),
+impl Orthography {
+    fn stripping(&self, options: &Bound<'_, PyAny>) -> PyResult<Rewrite<'_>> {
+        convert::options::<StripOptions>(options)?.rewrite(&self.0).map_err(exception)
     }
+}
+
+fn rewrite(text: &Bound<'_, PyAny>, rewrite: Rewrite<'_>) -> PyResult<Vec<String>> {
+    let rewritten = match &convert::texts(text, "text")?[..] {
+        // Waking a thread would take longer than one sentence does.
+        [one] => text.py().detach(|| rewrite.text(one)).map(|text| vec![text]),
+        many => run(text.py(), || rewrite.texts(many))?,
+    };
+    rewritten.map_err(exception)
+}
+
+#[pyfunction]
+pub fn document_text(
+    file: &Bound<'_, PyAny>,
+    layout: &Bound<'_, PyAny>,
+    orthography: Option<&Orthography>,
+) -> PyResult<String> {
+    with_document(file, layout, |file, layout| file.text(layout, orthography.map(|own| &own.0)))
 }
 
 #[pyfunction]
@@ -72,7 +97,8 @@ pub fn score_tags(
     let untokened = |lists: &[Vec<PyBackedStr>]| -> Vec<_> {
         lists.iter().map(|tags| sentence(std::iter::repeat(""), tags)).collect()
     };
-    let (gold, output) = (untokened(&gold), untokened(&output));
+    let gold = untokened(&gold);
+    let output = untokened(&output);
     let task = convert::task(task)?.unwrap_or_else(|| Task::of(&gold));
     let mode = if strict && task == Task::Ner { Mode::Strict } else { task.into() };
     let scores = run(y_true.py(), || ohun_score::score_tags(&gold, &output, mode))?;

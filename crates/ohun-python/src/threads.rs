@@ -1,4 +1,4 @@
-//! Runs work without the GIL, on threads that a fork does not break, and heeds Ctrl-C.
+//! Runs work without the GIL, on threads that a fork does not break, and checks for Ctrl-C.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};

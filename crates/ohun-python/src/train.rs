@@ -1,62 +1,65 @@
-//! Trains compact models on text that is in memory.
+//! Trains on text that is in memory.
 
-use ohun::text::{Orthography, Sentence, Task};
-use ohun::train::{
-    self, CompactSettings, Corpus, Event, Role, Source, TaggedCorpus, TaggerSettings,
-};
+use std::path::PathBuf;
+
+use ohun::text::{Sentence, Task};
+use ohun::train::{Event, Role, Source};
+use ohun_corpus::{Content, TaggedText};
+use ohun_jobs::Loader;
+use ohun_jobs::train::{Base, Destination, TrainRequest, TrainingText};
+use ohun_store::WriteRule;
 use pyo3::prelude::*;
 
-use crate::convert::{self, exception, invalid};
+use crate::convert::{self, exception};
 use crate::models::Model;
 use crate::text::sentence;
-use crate::threads::{run, run_with};
+use crate::threads::run_with;
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Training {
+pub struct Training<'py> {
+    /// The fields of a [`TrainRequest`].
+    request: Bound<'py, PyAny>,
     lang: Option<String>,
     base: Option<Py<Model>>,
-    epochs: Option<usize>,
-    learning_rate: Option<f32>,
-    seed: u64,
+    out: Option<PathBuf>,
+    overwrite: bool,
     /// Takes an epoch, the number of epochs and the dev score.
     progress: Option<Py<PyAny>>,
 }
 
-impl Training {
-    fn base(&self) -> Option<&ohun::Model> {
-        self.base.as_ref().map(|base| &base.get().0)
-    }
+impl Training<'_> {
+    /// Gives the model, unless it was saved. An exception from the progress function ends the run.
+    fn run(self, texts: Vec<TrainingText>) -> PyResult<Option<Model>> {
+        let mut request: TrainRequest = convert::options(&self.request)?;
+        if let Some(base) = &self.base {
+            request.from = Some(Base::Loaded(Box::new(base.get().file()?.clone())));
+        }
+        let job = request.resolve().map_err(exception)?;
+        let mut data = job.empty_data(&Loader::new(self.lang.as_deref())).map_err(exception)?;
+        data.texts = texts;
+        let rule = WriteRule::new(self.overwrite);
+        let out = self.out.map(|path| Destination { path, rule, checkpoint_every: None });
 
-    fn orthography(
-        &self,
-        find: impl Fn(Option<&str>) -> PyResult<Orthography>,
-    ) -> PyResult<Orthography> {
-        self.base()
-            .map_or_else(|| find(self.lang.as_deref()), |base| Ok(base.orthography().clone()))
-    }
-
-    /// Runs `train`, which an exception from the progress function ends.
-    fn run(
-        &self,
-        py: Python<'_>,
-        train: impl FnOnce(&mut dyn FnMut(Event)) -> Result<ohun::Model, ohun::Error> + Send,
-    ) -> PyResult<Model> {
-        let (mut raised, stop) = (None, ohun::Stop::default());
-        let mut report = |event| {
-            if let (Event::Epoch { epoch, epochs, score }, Some(progress)) = (event, &self.progress)
+        let stop = ohun::Stop::default();
+        let mut raised = None;
+        let mut on_progress = |_: Option<&str>, event| {
+            if let Event::Epoch { epoch, epochs, score } = event
+                && let Some(progress) = &self.progress
+                && let Err(error) = Python::attach(|py| progress.call1(py, (epoch, epochs, score)))
             {
-                raised = Python::attach(|py| progress.call1(py, (epoch, epochs, score))).err();
-                raised.iter().for_each(|_| stop.request());
+                raised = Some(error);
+                stop.request();
             }
         };
-        let model = run_with(py, &stop, || train(&mut report))?;
-        match (model, raised) {
-            (_, Some(error)) => Err(error),
-            (model, None) => {
-                model.expect("only an exception stops it").map(Model).map_err(exception)
-            }
+        let model = run_with(self.request.py(), &stop, || match &out {
+            Some(out) => job.run_and_save(&data, out, &mut on_progress).map(|()| None),
+            None => job.run(&data, None, &mut on_progress).map(|trained| trained.model),
+        })?;
+        if let Some(error) = raised {
+            return Err(error);
         }
+        Ok(model.expect("only an exception stops it").map_err(exception)?.map(Model::from))
     }
 }
 
@@ -65,36 +68,19 @@ pub fn train_restorer(
     text: &Bound<'_, PyAny>,
     dev: &Bound<'_, PyAny>,
     foreign: &Bound<'_, PyAny>,
-    training: Training,
-) -> PyResult<Model> {
-    let mut corpus = Corpus::new(training.orthography(|lang| {
-        Orthography::find(lang.ok_or_else(|| invalid("give lang, or a base to adapt"))?)
-            .map_err(exception)
-    })?);
+    training: Training<'_>,
+) -> PyResult<Option<Model>> {
+    let mut texts = Vec::new();
     for (name, role, value) in
         [("text", Role::Train, text), ("foreign", Role::Foreign, foreign), ("dev", Role::Dev, dev)]
     {
-        let lines = convert::texts(value, name)?;
+        let lines = Vec::from_iter(convert::texts(value, name)?.iter().map(ToString::to_string));
         if role == Role::Train || !lines.is_empty() {
-            run(text.py(), || corpus.add(Source::new(name, role), &lines))?.map_err(exception)?;
+            let content = Content::Lines(lines);
+            texts.push(TrainingText { source: Source::new(name, role), content });
         }
     }
-    let usual = if training.base.is_some() {
-        CompactSettings::for_adapting()
-    } else {
-        CompactSettings::default()
-    };
-    let Training { epochs, learning_rate, seed, .. } = training;
-    let settings = CompactSettings {
-        epochs,
-        seed,
-        learning_rate: learning_rate.unwrap_or(usual.learning_rate),
-        ..usual
-    };
-    training.run(text.py(), |report| match training.base() {
-        Some(base) => train::adapt_compact(base, &corpus, settings, None, report),
-        None => train::train_compact(&corpus, settings, None, report),
-    })
+    training.run(texts)
 }
 
 /// The tokens and the tags of some sentences.
@@ -105,34 +91,23 @@ pub fn train_tagger(
     text: Tagged<'_>,
     dev: Option<Tagged<'_>>,
     task: Option<&str>,
-    mixed: bool,
-    training: Training,
-) -> PyResult<Model> {
-    let mut corpus = TaggedCorpus::new(training.orthography(|lang| {
-        Orthography::find_or_generic(lang.unwrap_or(Orthography::UNNAMED)).map_err(exception)
-    })?);
+    training: Training<'_>,
+) -> PyResult<Option<Model>> {
     let sentences = read(&text, ["tokens", "tags"])?;
     let task = convert::task(task)?.unwrap_or_else(|| Task::of(&sentences));
-    corpus.add(Source::new("text", Role::Train), task, sentences).map_err(exception)?;
+    let tagged = |name, role, sentences| TrainingText {
+        source: Source::new(name, role),
+        content: Content::Tagged(vec![TaggedText { task, sentences }]),
+    };
+    let mut texts = vec![tagged("text", Role::Train, sentences)];
     if let Some(dev) = &dev {
-        corpus
-            .add(Source::new("dev", Role::Dev), task, read(dev, ["dev[0]", "dev[1]"])?)
-            .map_err(exception)?;
+        texts.push(tagged("dev", Role::Dev, read(dev, ["dev[0]", "dev[1]"])?));
     }
-    let (Training { epochs, learning_rate, seed, .. }, usual) =
-        (&training, TaggerSettings::default());
-    let learning_rate = learning_rate.unwrap_or(usual.learning_rate);
-    let settings = TaggerSettings { epochs: *epochs, seed: *seed, learning_rate, mixed, ..usual };
-    training.run(text.0.py(), |report| {
-        train::train_tagger(&corpus, task, training.base(), settings, None, report)
-    })
+    training.run(texts)
 }
 
 fn read((tokens, tags): &Tagged<'_>, names: [&str; 2]) -> PyResult<Vec<Sentence>> {
     let (tokens, tags) = convert::paired_lists([tokens, tags], names)?;
-    Ok(tokens
-        .iter()
-        .zip(&tags)
-        .map(|(tokens, tags)| sentence(tokens.iter().map(|t| &**t), tags))
-        .collect())
+    let pairs = tokens.iter().zip(&tags);
+    Ok(pairs.map(|(tokens, tags)| sentence(tokens.iter().map(|token| &**token), tags)).collect())
 }

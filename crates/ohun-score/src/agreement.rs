@@ -23,7 +23,8 @@ pub fn agreement(annotators: &[&[Sentence]], task: Task) -> Result<Agreement, Er
     let [first, others @ ..] = annotators else { return Err(Error::NoWords) };
     others.iter().try_for_each(|other| check_alignment(first, other))?;
 
-    let (mut tokens, mut entities) = (Vec::new(), Vec::new());
+    let mut tokens = Vec::new();
+    let mut entities = Vec::new();
     for index in 0..first.len() {
         let tags = annotators.iter().map(|sentences| &sentences[index].tags);
         let marked: Vec<_> = tags.clone().map(|tags| spans(tags)).collect();
@@ -51,7 +52,8 @@ pub fn agreement(annotators: &[&[Sentence]], task: Task) -> Result<Agreement, Er
 /// Each item holds one label from each annotator.
 fn fleiss_kappa(items: &[Vec<String>]) -> Option<f64> {
     let raters = items.first()?.len() as f64;
-    let (mut totals, mut agreeing_pairs) = (BTreeMap::<&str, f64>::new(), 0.0);
+    let mut totals = BTreeMap::<&str, f64>::new();
+    let mut agreeing_pairs = 0.0;
     for labels in items {
         for (index, label) in labels.iter().enumerate() {
             *totals.entry(label).or_default() += 1.0;

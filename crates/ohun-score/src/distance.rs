@@ -3,7 +3,8 @@
 /// The Levenshtein distance, by following diagonals (Ukkonen 1985). Its time grows with the
 /// square of the distance rather than of the length.
 pub(crate) fn edit_distance<T: PartialEq>(a: &[T], b: &[T]) -> usize {
-    let (rows, columns) = (a.len() as isize, b.len() as isize);
+    let rows = a.len() as isize;
+    let columns = b.len() as isize;
     // For each diagonal, the furthest row that the edits so far can reach.
     let mut reach = vec![isize::MIN / 2; a.len() + b.len() + 3];
     let slot = |diagonal: isize| (diagonal + rows + 1) as usize;

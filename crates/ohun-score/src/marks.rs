@@ -146,7 +146,8 @@ impl Tally {
         self.by_syllables[syllables - 1].add(gold != output);
 
         let mut found = orthography.letters(output);
-        let (mut wrong, mut letters) = (Marks::NONE, Vec::new());
+        let mut wrong = Marks::NONE;
+        let mut letters = Vec::new();
         for (letter, marks) in orthography.letters(gold) {
             let difference = match found.next() {
                 Some((same, found)) if same == letter => {

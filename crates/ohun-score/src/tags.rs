@@ -132,7 +132,8 @@ pub fn score_tags(gold: &[Sentence], output: &[Sentence], mode: Mode) -> Result<
         gold.iter().flat_map(|s| &s.tags).filter_map(|t| Place::of(t)).any(|t| t.0.closes());
     let mut by_type = BTreeMap::<&str, Counts>::new();
     let mut confusion = BTreeMap::<&str, BTreeMap<&str, usize>>::new();
-    let (mut sentences, mut tokens) = (Vec::new(), Vec::new());
+    let mut sentences = Vec::new();
+    let mut tokens = Vec::new();
     for (gold, output) in gold.iter().zip(output) {
         let [wanted, found] =
             [gold, output].map(|sentence| items(&sentence.tags, mode, marks_ends));
@@ -140,8 +141,8 @@ pub fn score_tags(gold: &[Sentence], output: &[Sentence], mode: Mode) -> Result<
         wanted.iter().for_each(|span| by_type.entry(span.label).or_default().gold += 1);
         for span in &found {
             let at = wanted.partition_point(|other| other.tokens.start < span.tokens.start);
-            let (is_right, of_type) =
-                (wanted.get(at) == Some(span), by_type.entry(span.label).or_default());
+            let is_right = wanted.get(at) == Some(span);
+            let of_type = by_type.entry(span.label).or_default();
             of_type.output += 1;
             of_type.right += usize::from(is_right);
             counts.right += usize::from(is_right);

@@ -8,14 +8,14 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use crate::refusal::Refusal;
+use crate::error::ApiError;
 
 /// The page may load nothing from elsewhere, and no other page may frame it.
 const POLICY: &str = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 pub async fn guard(State(is_local): State<bool>, request: Request, next: Next) -> Response {
     let mut response = match is_local.then(|| fault(request.headers())).flatten() {
-        Some(fault) => Refusal(StatusCode::FORBIDDEN, fault.to_owned()).into_response(),
+        Some(fault) => ApiError(StatusCode::FORBIDDEN, fault.to_owned()).into_response(),
         None => next.run(request).await,
     };
     let headers = response.headers_mut();

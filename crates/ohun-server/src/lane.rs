@@ -8,23 +8,22 @@ use ohun::Stop;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
-use crate::Limits;
-use crate::calls::{Call, answer_all};
-use crate::models::Models;
-use crate::refusal::Refusal;
+use crate::call::{Call, answer_all};
+use crate::error::ApiError;
+use ohun_calls::Models;
 
 pub struct Job {
     pub call: Call,
     /// Its place in the queue, which is held until the answer is sent, since that takes memory too.
     pub room: OwnedSemaphorePermit,
-    pub reply: oneshot::Sender<Result<Bytes, Refusal>>,
+    pub reply: oneshot::Sender<Result<Bytes, ApiError>>,
     /// Asked for when the client leaves.
     pub stop: Stop,
 }
 
 /// How a lane's threads share its jobs.
 #[derive(Clone, Copy)]
-pub struct Crew {
+pub struct PoolShape {
     pub workers: usize,
     pub threads_each: usize,
     /// The most jobs that a worker answers together.
@@ -49,25 +48,22 @@ impl AsRef<[u8]> for Answer {
 }
 
 impl Lane {
-    pub fn new(
-        models: &Arc<Models>,
-        limits: Limits,
-        crew: Crew,
-    ) -> Result<Self, ThreadPoolBuildError> {
+    pub fn new(models: &Arc<Models>, shape: PoolShape) -> Result<Self, ThreadPoolBuildError> {
         let (jobs, waiting) = mpsc::channel();
         let waiting = Arc::new(Mutex::new(waiting));
         let worker = |_| {
-            let pool = ThreadPoolBuilder::new().num_threads(crew.threads_each).build()?;
-            let (models, waiting) = (models.clone(), waiting.clone());
+            let pool = ThreadPoolBuilder::new().num_threads(shape.threads_each).build()?;
+            let models = models.clone();
+            let waiting = waiting.clone();
             pool.spawn(move || {
-                while let Some(jobs) = take(&waiting, crew.batch) {
+                while let Some(jobs) = take(&waiting, shape.batch) {
                     // A panic drops its jobs, whose clients are told. The service carries on.
-                    catch_unwind(AssertUnwindSafe(|| run(&models, limits, jobs))).ok();
+                    catch_unwind(AssertUnwindSafe(|| run(&models, jobs))).ok();
                 }
             });
             Ok(pool)
         };
-        Ok(Self { jobs, _workers: (0..crew.workers).map(worker).collect::<Result<_, _>>()? })
+        Ok(Self { jobs, _workers: (0..shape.workers).map(worker).collect::<Result<_, _>>()? })
     }
 
     pub fn send(&self, job: Job) {
@@ -82,11 +78,12 @@ fn take(waiting: &Mutex<mpsc::Receiver<Job>>, most: usize) -> Option<Vec<Job>> {
     Some(jobs.filter(|job| !job.reply.is_closed()).take(most).collect())
 }
 
-fn run(models: &Models, limits: Limits, jobs: Vec<Job>) {
-    let calls: Vec<_> = jobs.iter().map(|job| &job.call).collect();
+fn run(models: &Models, jobs: Vec<Job>) {
     let stop = if let [alone] = &jobs[..] { alone.stop.clone() } else { Stop::default() };
-    let answers = stop.guard(|| answer_all(models, limits, &calls)).unwrap_or_default();
-    for (Job { room, reply, .. }, answer) in jobs.into_iter().zip(answers) {
+    let (calls, clients): (Vec<_>, Vec<_>) =
+        jobs.into_iter().map(|job| (job.call, (job.room, job.reply))).unzip();
+    let answers = stop.guard(|| answer_all(models, calls)).unwrap_or_default();
+    for ((room, reply), answer) in clients.into_iter().zip(answers) {
         reply.send(answer.map(|bytes| Bytes::from_owner(Answer { bytes, _room: room }))).ok();
     }
 }

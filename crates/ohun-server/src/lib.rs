@@ -4,22 +4,21 @@
 //! them, run the models and write the answer.
 
 mod body;
-mod calls;
-mod documents;
+mod call;
+mod error;
+mod form;
 mod guard;
 mod lane;
 mod listen;
-mod models;
 mod page;
 mod queue;
-mod refusal;
 mod routes;
 
 use std::io;
 use std::net::TcpListener;
 use std::time::Duration;
 
-pub use models::Models;
+pub use ohun_calls::Models;
 
 /// The limits of a service.
 #[derive(Clone, Copy, Debug)]
@@ -28,11 +27,11 @@ pub struct Limits {
     pub body: usize,
     /// The time that a client has to send its headers and then its body, and for which it may stop
     /// reading its answer.
-    pub patience: Duration,
+    pub timeout: Duration,
 }
 
 /// Serves `models` until SIGTERM or Ctrl-C, and then until the requests in flight are answered.
-/// `on_ready` is called once those signals are heeded. Each of the queue's two lanes has as many
+/// `on_ready` is called once those signals are handled. Each of the queue's two lanes has as many
 /// threads as rayon's current pool.
 pub fn serve(
     listener: TcpListener,
@@ -44,5 +43,5 @@ pub fn serve(
     let queue = queue::Queue::new(models, limits).map_err(io::Error::other)?;
     let app = routes::router(queue, is_local);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(listen::listen(listener, app, limits.patience, on_ready))
+    runtime.block_on(listen::listen(listener, app, limits.timeout, on_ready))
 }

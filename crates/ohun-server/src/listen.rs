@@ -18,32 +18,32 @@ const MOST_CONNECTIONS: usize = 4096;
 /// The most bytes that are buffered for a connection, and so the longest that headers may be.
 const BUFFER: usize = 1 << 15;
 /// The wait after a connection could not be accepted, as when the process is out of files.
-const RESPITE: Duration = Duration::from_millis(50);
+const BACKOFF: Duration = Duration::from_millis(50);
 
 pub async fn listen(
     listener: std::net::TcpListener,
     app: Router,
-    patience: Duration,
+    timeout: Duration,
     on_ready: impl FnOnce(),
 ) -> io::Result<()> {
     listener.set_nonblocking(true)?;
     let listener = TcpListener::from_std(listener)?;
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(BUFFER);
-    let (connections, places) =
-        (GracefulShutdown::new(), Arc::new(Semaphore::new(MOST_CONNECTIONS)));
+    http.timer(TokioTimer::new()).header_read_timeout(timeout).max_buf_size(BUFFER);
+    let connections = GracefulShutdown::new();
+    let places = Arc::new(Semaphore::new(MOST_CONNECTIONS));
 
     let accept = async {
         while let Ok(place) = places.clone().acquire_owned().await {
             let Ok((socket, _)) = listener.accept().await else {
-                tokio::time::sleep(RESPITE).await;
+                tokio::time::sleep(BACKOFF).await;
                 continue;
             };
             socket.set_nodelay(true).ok();
             let mut socket = TimeoutWriter::new(socket);
-            socket.set_timeout(Some(patience));
-            let (socket, app) =
-                (TokioIo::new(Box::pin(socket)), TowerToHyperService::new(app.clone()));
+            socket.set_timeout(Some(timeout));
+            let socket = TokioIo::new(Box::pin(socket));
+            let app = TowerToHyperService::new(app.clone());
             let connection = connections.watch(http.serve_connection(socket, app));
             tokio::spawn(async move { (connection.await, place) });
         }
@@ -65,8 +65,8 @@ pub async fn listen(
 #[cfg(unix)]
 fn termination() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

@@ -12,10 +12,10 @@ use rayon::ThreadPoolBuildError;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use crate::Limits;
-use crate::calls::Call;
-use crate::lane::{Crew, Job, Lane};
-use crate::models::Models;
-use crate::refusal::Refusal;
+use crate::call::Call;
+use crate::error::ApiError;
+use crate::lane::{Job, Lane, PoolShape};
+use ohun_calls::Models;
 
 /// The largest body of a short request.
 const SHORT: usize = 1 << 14;
@@ -43,14 +43,13 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(models: Models, limits: Limits) -> Result<Arc<Self>, ThreadPoolBuildError> {
-        let (models, threads) = (Arc::new(models), rayon::current_num_threads());
+        let models = Arc::new(models);
+        let threads = rayon::current_num_threads();
+        let short = PoolShape { workers: threads, threads_each: 1, batch: BATCH };
+        let long = PoolShape { workers: 1, threads_each: threads, batch: 1 };
         Ok(Arc::new(Self {
-            short: Lane::new(
-                &models,
-                limits,
-                Crew { workers: threads, threads_each: 1, batch: BATCH },
-            )?,
-            long: Lane::new(&models, limits, Crew { workers: 1, threads_each: threads, batch: 1 })?,
+            short: Lane::new(&models, short)?,
+            long: Lane::new(&models, long)?,
             short_room: Arc::new(Semaphore::new(MOST_SHORT)),
             long_room: Arc::new(Semaphore::new(LONG_BODIES * limits.body.max(SHORT))),
             models,
@@ -67,7 +66,7 @@ impl Queue {
     }
 
     /// A place for a body of this many bytes. A packed document may hold much more text than that.
-    pub fn ticket(&self, bytes: usize, is_document: bool) -> Result<Ticket, Refusal> {
+    pub fn ticket(&self, bytes: usize, is_document: bool) -> Result<Ticket, ApiError> {
         self.check(bytes)?;
         let is_long = is_document || bytes > SHORT;
         let room = if is_long {
@@ -79,7 +78,7 @@ impl Queue {
     }
 
     /// Makes a place fit a body that has grown to this many bytes.
-    pub fn extend(&self, ticket: &mut Ticket, bytes: usize) -> Result<(), Refusal> {
+    pub fn extend(&self, ticket: &mut Ticket, bytes: usize) -> Result<(), ApiError> {
         self.check(bytes)?;
         if !ticket.is_long && bytes > SHORT {
             *ticket = self.ticket(bytes, false)?;
@@ -89,29 +88,30 @@ impl Queue {
         Ok(())
     }
 
-    fn check(&self, bytes: usize) -> Result<(), Refusal> {
+    fn check(&self, bytes: usize) -> Result<(), ApiError> {
         if bytes > self.limits.body {
-            Err(Refusal::too_large("the body", self.limits.body))
+            Err(ApiError::too_large("the body", self.limits.body))
         } else {
             Ok(())
         }
     }
 
     /// Waits for the answer to a call. Long work is abandoned if its client leaves.
-    pub async fn answer(&self, call: Call, ticket: Ticket) -> Result<Bytes, Refusal> {
-        let ((reply, answer), leaving) = (oneshot::channel(), StopOnDrop::default());
+    pub async fn answer(&self, call: Call, ticket: Ticket) -> Result<Bytes, ApiError> {
+        let (reply, answer) = oneshot::channel();
+        let leaving = StopOnDrop::default();
         let lane = if ticket.is_long { &self.long } else { &self.short };
         lane.send(Job { call, room: ticket.room, reply, stop: leaving.0.clone() });
         let failed =
-            |_| Err(Refusal(StatusCode::INTERNAL_SERVER_ERROR, "the model failed".to_owned()));
+            |_| Err(ApiError(StatusCode::INTERNAL_SERVER_ERROR, "the model failed".to_owned()));
         answer.await.unwrap_or_else(failed)
     }
 }
 
-fn take(room: &Arc<Semaphore>, wanted: usize) -> Result<OwnedSemaphorePermit, Refusal> {
+fn take(room: &Arc<Semaphore>, wanted: usize) -> Result<OwnedSemaphorePermit, ApiError> {
     let taken =
         u32::try_from(wanted).ok().and_then(|n| room.clone().try_acquire_many_owned(n).ok());
-    taken.ok_or_else(Refusal::busy)
+    taken.ok_or_else(ApiError::busy)
 }
 
 #[derive(Default)]

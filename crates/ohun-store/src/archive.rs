@@ -16,7 +16,7 @@ const HEADER: usize = 8 + 4 + 4 + 8;
 
 /// A kind of archive.
 #[derive(Clone, Copy, Debug)]
-pub struct Format {
+pub struct ArchiveFormat {
     /// What messages call such a file.
     pub kind: &'static str,
     /// The bytes that such a file starts with.
@@ -33,13 +33,14 @@ pub struct Archive {
 
 impl Archive {
     /// Reads the bytes of a file, after checking its kind, version, length and checksum.
-    pub fn parse(bytes: impl Into<Bytes>, format: Format) -> Result<Self, Error> {
+    pub fn parse(bytes: impl Into<Bytes>, format: ArchiveFormat) -> Result<Self, Error> {
         let mut bytes: Bytes = bytes.into();
         if bytes.is_empty() || !bytes.iter().zip(format.magic).all(|(&a, b)| a == b) {
             return Err(Error::WrongKind(format.kind));
         }
         let mut header = take(&mut bytes, HEADER as u64)?.slice(format.magic.len()..);
-        let (version, checksum) = (header.get_u32_le(), header.get_u32_le());
+        let version = header.get_u32_le();
+        let checksum = header.get_u32_le();
         if version > format.version {
             return Err(Error::Newer { found: version, known: format.version });
         }
@@ -57,7 +58,7 @@ impl Archive {
     }
 
     /// The bytes of the file.
-    pub fn to_bytes(&self, format: Format) -> Vec<u8> {
+    pub fn to_bytes(&self, format: ArchiveFormat) -> Vec<u8> {
         let write = || {
             let mut writer = ArchiveWriter::new(Cursor::new(Vec::new()), format)?;
             writer.append(self)?;
@@ -99,14 +100,14 @@ impl Archive {
 #[derive(Debug)]
 pub struct ArchiveWriter<W> {
     out: W,
-    format: Format,
+    format: ArchiveFormat,
     checksum: crc32fast::Hasher,
     length: u64,
 }
 
 impl<W: Write + Seek> ArchiveWriter<W> {
     /// Starts an archive in an empty file.
-    pub fn new(mut out: W, format: Format) -> io::Result<Self> {
+    pub fn new(mut out: W, format: ArchiveFormat) -> io::Result<Self> {
         out.write_all(&[0; HEADER])?;
         Ok(Self { out, format, checksum: crc32fast::Hasher::new(), length: 0 })
     }
@@ -149,7 +150,7 @@ fn take_field(bytes: &mut Bytes) -> Result<Bytes, Error> {
 mod tests {
     use super::*;
 
-    const FORMAT: Format = Format { kind: "test", magic: *b"OHUNTEST", version: 1 };
+    const FORMAT: ArchiveFormat = ArchiveFormat { kind: "test", magic: *b"OHUNTEST", version: 1 };
 
     fn file() -> Vec<u8> {
         let mut archive = Archive::default();

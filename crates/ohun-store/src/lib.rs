@@ -9,7 +9,7 @@ mod folder;
 mod identity;
 mod rule;
 
-pub use archive::{Archive, ArchiveWriter, Format};
+pub use archive::{Archive, ArchiveFormat, ArchiveWriter};
 pub use array::{Array, Scalar};
 pub use atomic::{AtomicFile, discard_unfinished, write_atomically};
 pub use error::Error;

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use encoding_rs::{Decoder, DecoderResult, UTF_8, UTF_16BE, UTF_16LE};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::error::Error;
 use crate::windows::{BLOCK, Cutter, Window};
@@ -61,6 +62,18 @@ impl FromStr for Encoding {
         let charset = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
         let charset = charset.ok_or_else(|| Error::UnknownEncoding(label.to_owned()))?;
         Ok(Self { charset, has_bom: false })
+    }
+}
+
+impl Serialize for Encoding {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.charset.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for Encoding {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }
 
@@ -210,7 +223,8 @@ impl<'a> TextReader<'a> {
     pub fn next_lines(&mut self) -> Result<Option<Vec<String>>, Error> {
         while !self.has_ended {
             let block = self.next_block()?;
-            let (searched, is_last) = (self.unread.len().saturating_sub(1), block.is_none());
+            let searched = self.unread.len().saturating_sub(1);
+            let is_last = block.is_none();
             self.unread.extend(block);
             // A CR at the very end may be half of a CRLF.
             let settled = self.unread.strip_suffix('\r').unwrap_or(&self.unread).as_bytes();
@@ -254,7 +268,8 @@ impl<'a> TextReader<'a> {
     pub fn next_block(&mut self) -> Result<Option<String>, Error> {
         let name = || self.name.clone();
         let bytes = self.input.fill_buf().map_err(|cause| Error::Read { name: name(), cause })?;
-        let (is_first, is_last) = (self.head.is_empty(), bytes.is_empty());
+        let is_first = self.head.is_empty();
+        let is_last = bytes.is_empty();
         self.head.extend(bytes.iter().take(3 - self.head.len()));
 
         let room = self.decoder.max_utf8_buffer_length_without_replacement(bytes.len());
@@ -271,7 +286,8 @@ impl<'a> TextReader<'a> {
         self.lines_read += text.bytes().filter(|&byte| byte == b'\n').count();
 
         if result != DecoderResult::InputEmpty {
-            let (line, encoding) = (self.lines_read + 1, self.decoder.encoding().name());
+            let line = self.lines_read + 1;
+            let encoding = self.decoder.encoding().name();
             return Err(Error::Undecodable { name: name(), line, encoding });
         }
         // Unmarked wide text is valid UTF-8 in which every letter would pass for a word.

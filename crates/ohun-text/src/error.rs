@@ -16,16 +16,17 @@ pub enum Error {
     #[error("invalid orthography: {0}")]
     Orthography(String),
     /// A text could not be opened or read.
-    #[error("cannot read {name}: {cause}")]
+    #[error("cannot read {name}")]
     Read {
         /// The file or stream.
         name: String,
         /// What the system reported.
+        #[source]
         cause: io::Error,
     },
     /// A result could not be written.
-    #[error("cannot write the output: {0}")]
-    Write(io::Error),
+    #[error("cannot write the output")]
+    Write(#[source] io::Error),
     /// A text holds bytes that its encoding does not allow.
     #[error("{name}, line {line}: not valid {encoding}; save the file as UTF-8")]
     Undecodable {
@@ -50,4 +51,10 @@ pub enum Error {
     /// Every other character at the start of a text is NUL.
     #[error("{0}, line 1: this is UTF-32, or UTF-16 with no byte order mark; save it as UTF-8")]
     WideText(String),
+}
+
+/// An error's message, followed by those of its sources.
+pub fn full_message(error: &(dyn std::error::Error + 'static)) -> String {
+    let chain = std::iter::successors(Some(error), |error| error.source());
+    Vec::from_iter(chain.map(ToString::to_string)).join(": ")
 }

@@ -22,7 +22,7 @@ mod verbatim;
 mod windows;
 
 pub use encoding::{Encoding, TextReader, TextWriter, open_file, read_lines};
-pub use error::Error;
+pub use error::{Error, full_message};
 pub use non_words::non_words;
 pub use offsets::{CharOffset, Position};
 pub use orthography::{Clitics, Endings, Form, Marks, Orthography, Strip, Syllable, clusters};

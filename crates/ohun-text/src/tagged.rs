@@ -126,7 +126,8 @@ impl Place {
 /// The spans of a sentence, as the CoNLL scorer reads them. This covers IOB1, IOB2, BIOES and
 /// BILOU, and an `I-` that follows no `B-` starts a span.
 pub fn spans(tags: &[impl AsRef<str>]) -> Vec<Span<'_>> {
-    let (mut spans, mut is_open) = (Vec::<Span<'_>>::new(), false);
+    let mut spans = Vec::<Span<'_>>::new();
+    let mut is_open = false;
     for (token, tag) in tags.iter().enumerate() {
         let Some((place, label)) = Place::of(tag.as_ref()) else {
             is_open = false;

@@ -30,9 +30,10 @@ pub struct Window {
 }
 
 impl Window {
-    /// A line of ready-cut tokens, with a space between them.
+    /// A pre-tokenized line, with a space between its tokens.
     pub fn of_tokens(given: &[impl AsRef<str>]) -> Self {
-        let (mut text, mut tokens) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut tokens = Vec::new();
         for token in given.iter().map(AsRef::as_ref) {
             text.push_str(if tokens.is_empty() { "" } else { " " });
             tokens.push(Token {
@@ -41,7 +42,8 @@ impl Window {
             });
             text.push_str(token);
         }
-        let (core, own) = (0..tokens.len(), 0..text.len());
+        let core = 0..tokens.len();
+        let own = 0..text.len();
         Self { text, tokens, core, own, start: Position::default(), ends_line: true }
     }
 

@@ -54,7 +54,7 @@ impl TransformerEngine {
     }
 
     /// The tags of each sentence. Loading has checked every shape, but a disk or a GPU can fail.
-    pub fn try_label(&self, sentences: &[Vec<&str>]) -> Result<Vec<Labelled<'_>>> {
+    fn try_label(&self, sentences: &[Vec<&str>]) -> Result<Vec<Labelled<'_>>> {
         let mut logits = self.logits(sentences)?;
         let mut rest = &mut logits[..];
         let decode = |words: &Vec<&str>| {
@@ -94,7 +94,10 @@ impl TagEngine for TransformerEngine {
         &self.head().segmenter
     }
 
-    fn label(&self, sentences: &[Vec<&str>]) -> Vec<Labelled<'_>> {
-        self.try_label(sentences).expect("the model's device and files should work")
+    fn label(
+        &self,
+        sentences: &[Vec<&str>],
+    ) -> std::result::Result<Vec<Labelled<'_>>, ohun::Error> {
+        Ok(self.try_label(sentences)?)
     }
 }

@@ -111,3 +111,12 @@ impl From<ohun_neural::train::Error> for Error {
         Self::Ohun(cause.into())
     }
 }
+
+impl From<Error> for ohun::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Ohun(error) => error,
+            error => Self::Engine(Box::new(error)),
+        }
+    }
+}

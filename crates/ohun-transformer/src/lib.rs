@@ -4,7 +4,7 @@
 //! use ohun_transformer::{Options, Source, Transformer};
 //!
 //! let model = Transformer::open(&Source::new("hf:dslim/bert-base-NER"), Options::default())?;
-//! let tagging = model.tagger(None)?.tag("Ada Obi flew to Lagos.");
+//! let tagging = model.tagger(None)?.try_tag("Ada Obi flew to Lagos.")?;
 //! assert_eq!(tagging.entities[0].text, "Ada Obi");
 //! # Ok::<(), ohun_transformer::Error>(())
 //! ```
@@ -28,7 +28,6 @@ mod network;
 mod output;
 mod train;
 mod transformer;
-mod work;
 
 pub use checkpoint::{Lora, Source};
 pub use error::Error;
@@ -36,10 +35,9 @@ pub use language::{Generation, LanguageModel};
 pub use model::Merge;
 pub use ohun::train::Device;
 pub use ohun_neural::train::ops::Precision;
-pub use output::Output;
+pub use output::OutputDir;
 pub use train::{
-    Lessons, Pretraining, Settings, Sizes, Start, Tuning, Weighting, fine_tune, pretrain,
-    tune_restorer,
+    EncoderSizes, FineTuneSettings, FineTuningData, PretrainingData, PretrainingStart,
+    TrainerSettings, Weighting, fine_tune, pretrain, tune_restorer,
 };
 pub use transformer::{ModelOutput, Options, Transformer, forward_masked_lm, merge_adapter};
-pub use work::Work;

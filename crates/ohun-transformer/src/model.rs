@@ -18,7 +18,7 @@ use crate::error::{Error, Result};
 use crate::network::{Loader, Loaders, TagNetwork, WeightMode, WordEmbeddings};
 use crate::output::write_json;
 
-const MANIFEST: &str = "ohun.json";
+pub(crate) const MANIFEST: &str = "ohun.json";
 pub(crate) const VERSION: u32 = 1;
 const JOINT: &str = "heads";
 pub(crate) const WEIGHTS: &str = "model.safetensors";
@@ -26,6 +26,7 @@ pub(crate) const WEIGHTS: &str = "model.safetensors";
 /// How the vectors that two encoders give a word become one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Merge {
     /// They are multiplied element-wise.
     #[default]

@@ -33,7 +33,7 @@ const OWN_FILES: [&str; 9] = [
 /// Until it ends, the run keeps its state in a folder of the same name with `.checkpoint` added.
 /// The same run, started again, goes on from there.
 #[derive(Clone, Debug)]
-pub struct Output {
+pub struct OutputDir {
     /// The folder.
     pub folder: PathBuf,
     /// Whether a model that is there already may be replaced.
@@ -42,7 +42,7 @@ pub struct Output {
     pub checkpoint_every: Duration,
 }
 
-impl Output {
+impl OutputDir {
     /// A folder that must be new or empty, with a checkpoint every two minutes.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         Self { folder: folder.into(), overwrite: false, checkpoint_every: Duration::from_secs(120) }
@@ -66,14 +66,16 @@ impl Output {
     }
 
     pub(crate) fn checkpoints(&self) -> Result<Checkpoints> {
-        Ok(Checkpoints { path: self.workshop()?.join("state"), every: self.checkpoint_every })
+        Ok(Checkpoints { path: self.checkpoint_dir()?.join("state"), every: self.checkpoint_every })
     }
 
     /// Lets `write` fill a new folder, puts that in its place, and clears the run's state away.
     pub(crate) fn finish(&self, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
-        let (workshop, failed) = (self.workshop()?, Error::writing(&self.folder));
-        let stage = tempfile::tempdir_in(&workshop).map_err(&failed)?;
-        let (new, real) = (stage.path().join("new"), self.real()?);
+        let checkpoint_dir = self.checkpoint_dir()?;
+        let failed = Error::writing(&self.folder);
+        let stage = tempfile::tempdir_in(&checkpoint_dir).map_err(&failed)?;
+        let new = stage.path().join("new");
+        let real = self.real()?;
         fs::create_dir(&new).map_err(&failed)?;
         write(&new)?;
         OutputFolder::record_all(&new)?;
@@ -88,16 +90,16 @@ impl Output {
             }
             fs::rename(&new, &real)?;
             stage.close()?;
-            clear(&workshop)
+            clear(&checkpoint_dir)
         };
         swap().map_err(failed)
     }
 
     /// The folder for the run's state.
-    fn workshop(&self) -> Result<PathBuf> {
-        let workshop = self.real()?.with_added_extension("checkpoint");
-        fs::create_dir_all(&workshop).map_err(Error::writing(&workshop))?;
-        Ok(workshop)
+    fn checkpoint_dir(&self) -> Result<PathBuf> {
+        let checkpoint_dir = self.real()?.with_added_extension("checkpoint");
+        fs::create_dir_all(&checkpoint_dir).map_err(Error::writing(&checkpoint_dir))?;
+        Ok(checkpoint_dir)
     }
 
     fn real(&self) -> Result<PathBuf> {
@@ -116,8 +118,8 @@ fn recognised(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Removes the state, and whatever a killed run left half written. Nothing else is touched.
-fn clear(workshop: &Path) -> io::Result<()> {
-    for entry in fs::read_dir(workshop)? {
+fn clear(checkpoint_dir: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(checkpoint_dir)? {
         let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
         match name.to_string_lossy() {
             name if name.starts_with(".tmp") => fs::remove_dir_all(path)?,
@@ -125,7 +127,7 @@ fn clear(workshop: &Path) -> io::Result<()> {
             _ => {}
         }
     }
-    fs::remove_dir(workshop).ok();
+    fs::remove_dir(checkpoint_dir).ok();
     Ok(())
 }
 

@@ -3,20 +3,20 @@
 use std::fmt;
 use std::sync::Arc;
 
-use ohun::Tagger;
+use ohun::FallibleTagger;
 use ohun::text::{Orthography, Task};
 use ohun::train::Device;
 use ohun_neural::train::ops::Precision;
 use ohun_neural::train::values;
 
-use crate::checkpoint::{Checkpoint, ModelFiles, Source};
+use crate::checkpoint::{Adapter, CONFIG, Checkpoint, FAMILIES, ModelFiles, Source};
 use crate::engine::TransformerEngine;
 use crate::error::{Error, Result};
-use crate::model::TaggerCheckpoint;
+use crate::model::{MANIFEST, TaggerCheckpoint};
 use crate::network::{
     DropoutState, EncoderInput, Loader, Loaders, MaskedLm, TagNetwork, WeightMode, windows,
 };
-use crate::output::Output;
+use crate::output::OutputDir;
 
 /// How to run a transformer.
 #[derive(Clone, Debug, Default)]
@@ -70,19 +70,33 @@ impl Transformer {
         Ok(Self { model: Arc::new(model), network })
     }
 
+    /// Whether the model at `source` is an encoder, which tags, and not a language model. Its weights
+    /// are not fetched.
+    pub fn is_encoder(source: &Source) -> Result<bool> {
+        let mut files = ModelFiles::open(source)?;
+        if files.find(MANIFEST)?.is_some() {
+            return Ok(true);
+        }
+        if let Some((_, base)) = Adapter::open(&files)? {
+            files = ModelFiles::open(&base)?;
+        }
+        let config: serde_json::Value = files.json(CONFIG)?.ok_or_else(|| files.lacks(CONFIG))?;
+        Ok(FAMILIES.iter().any(|family| config["model_type"] == family.model_type))
+    }
+
     /// The orthography that says how the model's text is normalised and stripped.
     pub fn orthography(&self) -> &Orthography {
         &self.model.manifest.orthography
     }
 
     /// A tagger for one of the model's tasks, or for all of them.
-    pub fn tagger(&self, only: Option<Task>) -> Result<Tagger> {
+    pub fn tagger(&self, only: Option<Task>) -> Result<FallibleTagger> {
         let tasks = self.model.manifest.heads.iter().map(|head| head.task);
         let wanted =
             tasks.clone().enumerate().filter(|&(_, task)| only.is_none_or(|only| only == task));
-        let taggers =
-            wanted.map(|(head, task)| Tagger::with_engine(task, Arc::new(self.engine(head))));
-        taggers.reduce(Tagger::and).ok_or_else(|| {
+        let taggers = wanted
+            .map(|(head, task)| FallibleTagger::with_engine(task, Arc::new(self.engine(head))));
+        taggers.reduce(FallibleTagger::and).ok_or_else(|| {
             Error::Ohun(ohun::Error::NoSuchTask {
                 name: self.model.source.to_string(),
                 wanted: only.map_or("tag".to_owned(), |task| format!("tag {task}")),
@@ -129,7 +143,7 @@ pub fn forward_masked_lm(source: &Source, sentences: &[Vec<&str>]) -> Result<Vec
 }
 
 /// Adds a LoRA adapter to the model that it was trained on, and saves the two as one checkpoint.
-pub fn merge_adapter(adapter: &Source, output: &Output) -> Result<()> {
+pub fn merge_adapter(adapter: &Source, output: &OutputDir) -> Result<()> {
     output.check(std::slice::from_ref(adapter))?;
     let model = TaggerCheckpoint::open(adapter)?;
     if !model.checkpoints[0].is_adapter {

@@ -111,13 +111,13 @@ fn every_token_gets_a_tag_whatever_its_batch() {
     let sentences: Vec<_> = (0..25).chain([600]).map(sentence).collect();
     for (name, int8) in [("bert", false), ("xlm-roberta", true)] {
         let tagger = open(name, Options { int8, ..Options::default() }).tagger(None).unwrap();
-        let together = tagger.retag(Task::Ner, &sentences).unwrap();
+        let together = tagger.try_retag(Task::Ner, &sentences).unwrap().unwrap();
         let words: Vec<_> = sentences.iter().map(|sentence| sentence.tokens.clone()).collect();
         for ((tagged, words), tagging) in
-            together.iter().zip(&words).zip(tagger.tag_sentences(&words))
+            together.iter().zip(&words).zip(tagger.try_tag_sentences(&words).unwrap())
         {
             assert_eq!(tagged.tags.len(), words.len());
-            assert_eq!(tagger.tag_sentences(std::slice::from_ref(words)), [tagging]);
+            assert_eq!(tagger.try_tag_sentences(std::slice::from_ref(words)).unwrap(), [tagging]);
         }
     }
 }
@@ -165,4 +165,17 @@ fn weights_may_be_in_16_bits() {
             [&rounded, &exact].map(|model| model.forward(&WORDS).unwrap().logits);
         assert!(rounded.iter().zip(exact).all(|(a, b)| (a - b).abs() < within), "{precision:?}");
     }
+}
+
+#[test]
+fn weights_that_cannot_be_read_while_tagging_are_an_error() {
+    let folder = copy_of("xlm-roberta");
+    let weights = folder.path().join("model.safetensors");
+    let model = Transformer::open(&Source::new(folder.path()), Options::default()).unwrap();
+    let tagger = model.tagger(None).unwrap();
+
+    fs::write(&weights, "").unwrap();
+    let error = tagger.try_tag("Adé lọ sí Ilé Ifẹ̀.").unwrap_err();
+    let name = folder.path().display().to_string();
+    assert!(ohun::text::full_message(&error).contains(&name), "{error:?}");
 }

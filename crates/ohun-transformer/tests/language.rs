@@ -11,8 +11,8 @@ use ohun::text::{Orthography, Strip};
 use ohun::train::{Corpus, Device, NgramSettings, Role, train_ngram};
 use ohun_chat::{Ending, Replier};
 use ohun_transformer::{
-    Error, Generation, LanguageModel, Lessons, Lora, Output, Precision, Settings, Source,
-    tune_restorer,
+    Error, FineTuningData, Generation, LanguageModel, Lora, OutputDir, Precision, Source,
+    TrainerSettings, tune_restorer,
 };
 use serde_json::{Value, json};
 
@@ -34,7 +34,7 @@ fn open(name: impl AsRef<Path>, options: Generation) -> Result<LanguageModel, Er
 }
 
 /// A restorer whose own engine knows next to nothing.
-fn guarded(model: LanguageModel, orthography: Orthography, marked: &str) -> Restorer {
+fn guarded(model: LanguageModel, orthography: Orthography, marked: &str) -> ohun::FallibleRestorer {
     let mut corpus = Corpus::new(orthography);
     corpus.add(ohun::train::Source::new("notes", Role::Train), &[marked]).unwrap();
     let fallback = train_ngram(&corpus, NgramSettings::default()).unwrap();
@@ -63,9 +63,9 @@ fn ids_and_logits_are_those_of_pytorch() {
     for (name, expected) in outputs {
         for (device, precision, tolerance) in [
             (Device::Cpu, None, 2e-4),
-            (Device::Cpu, Some(Precision::Float), 2e-4),
+            (Device::Cpu, Some(Precision::F32), 2e-4),
             (Device::Reference, None, 2e-4),
-            (Device::Cpu, Some(Precision::Half), 0.05),
+            (Device::Cpu, Some(Precision::Bf16), 0.05),
             (Device::Cpu, Some(Precision::Int8), 0.2),
         ] {
             let model = open(&name, Generation { device, precision, ..asking() }).unwrap();
@@ -200,20 +200,20 @@ fn a_tuned_model_writes_its_training_text_with_or_without_a_template() {
     ] {
         let folder = tempfile::tempdir().unwrap();
         let training = vec!["ọkọ̀ mi".to_owned(); 2];
-        let lessons = Lessons {
+        let lessons = FineTuningData {
             training,
             dev: vec![],
             orthography: yoruba(),
             instruction: Some("Do:".to_owned()),
         };
-        let settings = Settings {
+        let settings = TrainerSettings {
             epochs: 200,
             patience: 0,
             learning_rate: 0.01,
             device,
-            ..Settings::for_language_model()
+            ..TrainerSettings::for_language_model()
         };
-        let output = Output::new(folder.path().join("out"));
+        let output = OutputDir::new(folder.path().join("out"));
         let adapter = (Lora::for_language_model(), None);
         tune_restorer(lessons, &Source::new(base), adapter, settings, &output, &mut |_| ())
             .unwrap();

@@ -17,27 +17,30 @@ pub enum Error {
         available: String,
     },
     /// A model file could not be opened.
-    #[error("cannot read the model {path}: {cause}")]
+    #[error("cannot read the model {path}")]
     ReadModel {
         /// The file.
         path: PathBuf,
         /// What the system reported.
+        #[source]
         cause: io::Error,
     },
     /// A model file could not be written.
-    #[error("cannot write the model {path}: {cause}")]
+    #[error("cannot write the model {path}")]
     WriteModel {
         /// The file.
         path: PathBuf,
         /// What the system reported.
+        #[source]
         cause: io::Error,
     },
     /// A model's bytes are not those of a model that this release can run.
-    #[error("cannot load {name}: {cause}")]
+    #[error("cannot load {name}")]
     BadModel {
         /// The model's file.
         name: String,
         /// What is wrong with it.
+        #[source]
         cause: ohun_store::Error,
     },
     /// A model was not trained for what it is asked to do.
@@ -70,6 +73,12 @@ pub enum Error {
         /// What happened, and what to do.
         fault: String,
     },
+    /// An engine or a rewriter failed, as one that uses a disk or a GPU can.
+    #[error(transparent)]
+    Engine(Box<dyn std::error::Error + Send + Sync>),
+    /// A restorer with a rewriter was asked to check marks.
+    #[error("a language model cannot check marks, since it gives no probabilities of spellings")]
+    CannotCheck,
     /// An option or a training setting is out of range.
     #[error("{0}")]
     Setting(String),

@@ -1,5 +1,5 @@
-//! Restores the marks of languages that people type without them, and finds names and parts of
-//! speech with or without the marks.
+//! Restores the diacritics, or *marks*, of languages that people type without them, and finds names
+//! and parts of speech with or without the marks.
 //!
 //! ```
 //! let restorer = ohun::Restorer::builtin("yor")?;
@@ -17,6 +17,7 @@
 //!
 //! - `yor`, `ibo`, `fon` and `ara` (default): the built-in models.
 //! - `train`: the `train` module, which makes models from marked or tagged text.
+//! - `clap`: [`Options`] as command-line arguments.
 
 mod batch;
 mod compact;
@@ -37,10 +38,11 @@ mod tag;
 pub mod train;
 
 pub use error::Error;
-pub use model::{Card, Model, Score, SourceCredit, check_language};
+pub use model::{Card, Model, ModelRef, Score, SourceCredit, check_language};
 pub use ohun_text as text;
 pub use restore::{
-    Alternative, Fallbacks, Fault, Finding, Options, Pin, Restoration, Restorer, Word,
+    Alternative, Fallbacks, FallibleRestorer, Fault, Finding, Options, Pin, Restoration, Restorer,
+    Word,
 };
 pub use stop::Stop;
-pub use tag::{Entity, Piece, TaggedToken, Tagger, Tagging};
+pub use tag::{Entity, FallibleTagger, Piece, TaggedToken, Tagger, Tagging};

@@ -5,17 +5,17 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use ohun::text::Error;
-use ohun::{Finding, Options, Restorer};
+use ohun::{FallibleRestorer, Finding, ModelRef, Options};
 use ohun_calls::{Fixed, Fixing, LocatedFinding, check_document, fix_document};
 use ohun_document::{Document, Location};
 use ohun_store::WriteRule;
 use serde::Serialize;
 
-use crate::files::Target;
+use crate::files::OutputFile;
 use crate::inputs::{Documents, Input, settle};
-use crate::language::Language;
-use crate::options::{RestorerOptions, parse_confidence};
-use crate::progress::say;
+use crate::language::LanguageOption;
+use crate::messages::say;
+use crate::options::{LexiconOption, parse_confidence};
 use crate::{FINDINGS, files};
 
 #[derive(clap::Args)]
@@ -25,18 +25,21 @@ Example:
   ohun check --lang yor --lexicon house.txt story.docx")]
 pub struct Check {
     #[command(flatten)]
-    language: Language,
-    /// A model file to use instead of the language's built-in model
-    #[arg(short, long, value_name = "FILE")]
-    model: Option<PathBuf>,
+    language: LanguageOption,
+    /// The model: a language, or a file
+    #[arg(short, long, value_name = "MODEL", default_value_t)]
+    model: ModelRef,
     #[command(flatten)]
-    restorer: RestorerOptions,
+    lexicon: LexiconOption,
+    /// Judge the dots, and any other marks that are not tones, and not the tones
+    #[arg(long)]
+    dots_only: bool,
     /// Marked documents, or folders of them [default: standard input]
     #[arg(value_name = "FILE")]
     inputs: Vec<PathBuf>,
     /// How to list the findings
     #[arg(short, long, value_enum, default_value_t)]
-    format: Format,
+    format: FindingsFormat,
     /// Add the marks that are surely missing, list each change on standard error, and list what
     /// remains. Standard input is written to standard output, and its list to standard error
     #[arg(long)]
@@ -52,7 +55,7 @@ pub struct Check {
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
+enum FindingsFormat {
     /// FILE:LINE:COLUMN, the kind of fault, the word and the suggestions
     #[default]
     Text,
@@ -61,7 +64,7 @@ enum Format {
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct FileFinding<'a> {
     file: &'a str,
     #[serde(flatten)]
     found: &'a LocatedFinding,
@@ -69,10 +72,10 @@ struct Row<'a> {
 
 impl Check {
     pub fn run(self) -> Result<u8> {
-        let restorer = Restorer::new(&self.language.model(self.model.as_deref())?)?;
-        let restorer = self.restorer.apply(restorer, Options::default())?;
-        let resources =
-            [self.model.as_deref(), self.restorer.lexicon.as_deref(), self.language.file()];
+        let restorer = self.language.loader().checker(&self.model)?;
+        let options = Options { dots_only: self.dots_only, ..Options::default() };
+        let restorer = self.lexicon.apply(restorer.into(), options)?;
+        let resources = [self.model.path(), self.lexicon.lexicon.as_deref(), self.language.file()];
         let rule = WriteRule::default().reading(resources.into_iter().flatten());
         let language = ohun_document::Language::of(restorer.orthography());
         let inputs = self.documents.find(&self.inputs, language, &rule, None)?;
@@ -94,7 +97,7 @@ impl Check {
     /// Gives the number of findings.
     fn list(
         &self,
-        restorer: &Restorer,
+        restorer: &FallibleRestorer,
         file: &str,
         document: Document<'_>,
         out: &mut dyn Write,
@@ -103,8 +106,12 @@ impl Check {
         let mut write = |findings: &[LocatedFinding]| {
             for found in findings {
                 match self.format {
-                    Format::Text => write!(out, "{}", Row { file, found }.to_text())?,
-                    Format::Jsonl => serde_json::to_writer(&mut *out, &Row { file, found })?,
+                    FindingsFormat::Text => {
+                        write!(out, "{}", FileFinding { file, found }.to_text())?
+                    }
+                    FindingsFormat::Jsonl => {
+                        serde_json::to_writer(&mut *out, &FileFinding { file, found })?
+                    }
                 }
                 writeln!(out)?;
             }
@@ -120,13 +127,16 @@ impl Check {
     /// Gives the number of findings that remain. Their places are those of the fixed text.
     fn fix(
         &self,
-        restorer: &Restorer,
+        restorer: &FallibleRestorer,
         input: &Input,
         rule: &WriteRule,
         out: &mut dyn Write,
     ) -> Result<usize> {
-        let target =
-            input.path.as_deref().map(|path| Target::new(path, rule, Some(input))).transpose()?;
+        let target = input
+            .path
+            .as_deref()
+            .map(|path| OutputFile::new(path, rule, Some(input)))
+            .transpose()?;
         let fixing =
             Fixing { min_confidence: self.min_confidence, replace_marks: self.replace_marks };
         let Fixed { bytes, applied } = fix_document(restorer, input.document()?, fixing)?;
@@ -149,7 +159,7 @@ impl Check {
     }
 }
 
-impl Row<'_> {
+impl FileFinding<'_> {
     fn to_text(&self) -> String {
         let Location { line, column } = self.found.location;
         let Finding { kind, word, suggestions, .. } = &self.found.finding;

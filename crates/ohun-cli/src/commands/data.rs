@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use ohun::text::Task;
-use ohun_corpus::{Checked, Finding, Shared};
+use ohun_corpus::{Checked, CorpusFinding, Shared};
 use ohun_score::{Agreement, agreement};
 
 use crate::FINDINGS;
-use crate::files::{Overwrite, Target};
-use crate::language::Language;
+use crate::files::{OutputFile, Overwrite};
+use crate::language::LanguageOption;
 use crate::options::{TaggedFiles, TaskName};
 
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ use crate::options::{TaggedFiles, TaskName};
 )]
 pub struct Check {
     #[command(flatten)]
-    language: Language,
+    language: LanguageOption,
     /// Running text or tagged files. A shared sentence is a fault of the earlier file
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -56,13 +56,13 @@ impl Check {
             writeln!(out, "{}", self.agreement()?)?;
             return Ok(out.flush().map(|()| 0)?);
         }
-        let orthography = self.language.orthography_or_generic()?;
+        let orthography = self.language.loader().orthography_or_generic()?;
         let checked =
             ohun_corpus::check(&self.files, &orthography, &self.tagged.labels, self.min_letters)?;
         if let Some(path) = &self.clean {
             let rule = self.overwrite.rule().reading(&self.files).reading(self.language.file());
             let cleaned = checked[0].cleaned()?;
-            Target::new(path, &rule, None)?
+            OutputFile::new(path, &rule, None)?
                 .write(|file| Ok(file.write_all(cleaned.as_bytes()).map(|()| true)?))?;
         }
         if self.json {
@@ -75,8 +75,9 @@ impl Check {
     }
 
     fn list(&self, checked: &Checked, out: &mut impl Write) -> io::Result<()> {
-        let (file, mut counts) = (checked.file.display(), BTreeMap::<_, usize>::new());
-        for Finding { line, kind, message } in &checked.findings {
+        let file = checked.file.display();
+        let mut counts = BTreeMap::<_, usize>::new();
+        for CorpusFinding { line, kind, message } in &checked.findings {
             let count = counts.entry(kind).or_default();
             *count += 1;
             if *count <= self.limit {

@@ -7,8 +7,8 @@ use ohun_experiments::{Catalogue, Entry, Fetched, Overrides, Recipe};
 use ohun_store::WriteRule;
 
 use crate::files;
+use crate::messages::say;
 use crate::options::DataOption;
-use crate::progress::say;
 
 #[derive(clap::Args)]
 #[command(
@@ -35,16 +35,17 @@ impl Fetch {
     pub fn run(self) -> Result<()> {
         let catalogue =
             self.catalogue.as_deref().map_or_else(|| Ok(Catalogue::builtin()), Catalogue::open)?;
-        let (mut wanted, data) = (Vec::new(), &self.data.data);
+        let mut wanted = Vec::new();
+        let data = &self.data.data;
         for recipe in &self.recipes {
             wanted.extend(Recipe::open(recipe, &Overrides::default())?.files());
         }
         let is_lost = |path: &&String| catalogue.find(path).is_none() && !data.join(path).exists();
-        let mut failed = wanted
-            .iter()
-            .filter(is_lost)
-            .inspect(|path| say(format!("ohun: {path} is not in the catalogue")))
-            .count();
+        let mut failed = 0;
+        for path in wanted.iter().filter(is_lost) {
+            say(format!("ohun: {path} is not in the catalogue"));
+            failed += 1;
+        }
 
         let entries = catalogue
             .select(|path| self.recipes.is_empty() || wanted.iter().any(|name| name == path));

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ohun_transformer::{Output, Source, merge_adapter};
+use ohun_transformer::{OutputDir, Source, merge_adapter};
+
+use crate::files::Overwrite;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ohun merge my-adapter --out my-model")]
@@ -13,14 +15,13 @@ pub struct Merge {
     /// The folder to write
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
-    /// Replace a model in that folder
-    #[arg(long)]
-    overwrite: bool,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 impl Merge {
     pub fn run(self) -> Result<()> {
-        let output = Output { overwrite: self.overwrite, ..Output::new(self.out) };
-        Ok(merge_adapter(&Source::new(self.adapter), &output)?)
+        let output = OutputDir { overwrite: self.overwrite.overwrite, ..OutputDir::new(self.out) };
+        Ok(merge_adapter(&Source::new(self.adapter), &output).map_err(ohun_jobs::Error::from)?)
     }
 }

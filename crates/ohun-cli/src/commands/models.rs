@@ -1,19 +1,19 @@
 //! `ohun models`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 use anyhow::Result;
-use ohun::Model;
+use ohun::{Model, ModelRef};
+use ohun_jobs::Loader;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ohun models --lang yor")]
 pub struct Models {
-    /// Model files [default: the built-in models]
-    #[arg(value_name = "FILE")]
-    files: Vec<PathBuf>,
+    /// Model files, or languages [default: the built-in models]
+    #[arg(value_name = "MODEL")]
+    models: Vec<ModelRef>,
     /// Show this language's built-in model
-    #[arg(short, long, value_name = "LANG", conflicts_with = "files")]
+    #[arg(short, long, value_name = "LANG", conflicts_with = "models")]
     lang: Option<String>,
     /// Write each card as one line of JSON, with its recipe
     #[arg(long)]
@@ -21,15 +21,16 @@ pub struct Models {
 }
 
 impl Models {
-    pub fn run(self) -> Result<()> {
-        let models: Result<Vec<_>, _> = match &self.lang {
-            Some(language) => Model::builtin(language).map(|model| vec![model]),
-            None if self.files.is_empty() => {
-                Model::builtin_languages().map(Model::builtin).collect()
-            }
-            None => self.files.iter().map(Model::open).collect(),
-        };
-        for card in models?.iter().map(Model::card) {
+    pub fn run(mut self) -> Result<()> {
+        if self.lang.is_some() {
+            self.models.push(ModelRef::Builtin(self.lang));
+        } else if self.models.is_empty() {
+            let codes = Model::builtin_languages().map(str::to_owned);
+            self.models.extend(codes.map(|code| ModelRef::Builtin(Some(code))));
+        }
+        for model in &self.models {
+            let model = Loader::default().model_file(model)?;
+            let card = model.card();
             let text = if self.json { serde_json::to_string(card)? } else { card.to_string() };
             writeln!(io::stdout(), "{text}")?;
         }

@@ -1,23 +1,18 @@
 //! `ohun strip` and `ohun normalize`.
 
 use anyhow::Result;
-use ohun::text;
-use ohun_calls::Rewrite;
+use ohun_calls::{Rewrite, StripOptions};
 
-use crate::language::Language;
+use crate::language::LanguageOption;
 use crate::rewriting::Rewriting;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ohun strip --lang yor --tones-only marked.txt")]
 pub struct Strip {
     #[command(flatten)]
-    language: Language,
-    /// Remove only the tones, and keep the dots
-    #[arg(long, conflicts_with = "plain")]
-    tones_only: bool,
-    /// Also replace the letters that a plain keyboard lacks, such as Fon ɖ, ɛ and ɔ
-    #[arg(long)]
-    plain: bool,
+    language: LanguageOption,
+    #[command(flatten)]
+    options: StripOptions,
     #[command(flatten)]
     rewriting: Rewriting,
 }
@@ -26,7 +21,7 @@ pub struct Strip {
 #[command(after_help = "Example:\n  ohun normalize --lang yor corpus.txt -o corpus.txt")]
 pub struct Normalize {
     #[command(flatten)]
-    language: Language,
+    language: LanguageOption,
     #[command(flatten)]
     rewriting: Rewriting,
 }
@@ -34,12 +29,7 @@ pub struct Normalize {
 impl Strip {
     pub fn run(self) -> Result<()> {
         let orthography = self.language.orthography()?;
-        let strip = match (self.tones_only, self.plain) {
-            (true, _) => text::Strip::Tones,
-            (_, true) => text::Strip::Plain,
-            _ => text::Strip::Marks,
-        };
-        self.rewriting.run(Rewrite::Strip(&orthography, strip), self.language.file())
+        self.rewriting.run(self.options.rewrite(&orthography)?, self.language.file())
     }
 }
 

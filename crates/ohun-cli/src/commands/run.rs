@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::Result;
-use ohun_experiments::{Overrides, Places, Progress, Recipe};
+use anyhow::{Result, anyhow};
+use ohun_experiments::{Error, Overrides, Progress, Recipe, RunOptions};
+use ohun_jobs::DeviceKind;
 
 use crate::files::Overwrite;
-use crate::options::{DataOption, DeviceOption};
-use crate::progress::{Meter, say};
-use crate::training::hoard_memory;
+use crate::messages::say;
+use crate::meter::{Meter, retain_freed_memory};
+use crate::options::DataOption;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -30,53 +31,77 @@ pub struct Run {
     /// restorer.compact.epochs=2. May be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = parse_override)]
     set: Vec<(String, String)>,
-    /// Check the recipe and its data, and estimate the time that it would take
+    /// Check the recipe and its data, and estimate its time by running each step on a sample
     #[arg(long)]
     dry_run: bool,
-    #[command(flatten)]
-    device: DeviceOption,
+    /// Where to compute
+    #[arg(long, value_enum, default_value_t)]
+    device: DeviceKind,
     #[command(flatten)]
     overwrite: Overwrite,
 }
 
 impl Run {
     pub fn run(self) -> Result<()> {
-        let recipe =
-            Recipe::open(&self.recipe, &Overrides { budget: self.budget, values: self.set })?;
-        let (out, mut meter) = (self.out.unwrap_or_default(), Meter::new());
-        let places = Places {
+        let shown = self.perform().map_err(|error| self.with_hint(error))?;
+        Ok(writeln!(io::stdout(), "{shown}")?)
+    }
+
+    /// Gives the estimate or the report.
+    fn perform(&self) -> Result<String, Error> {
+        let overrides = Overrides { budget: self.budget.clone(), values: self.set.clone() };
+        let recipe = Recipe::open(&self.recipe, &overrides)?;
+        let options = RunOptions {
             data: &self.data.data,
-            out: &out,
-            device: self.device.get(),
+            out: &self.out.clone().unwrap_or_default(),
+            device: self.device,
             overwrite: self.overwrite.overwrite,
         };
-        let mut tell = |news: Progress<'_>| match news {
-            Progress::Skipped(note) => meter.say(&note.to_string()),
-            Progress::Dropped { sentences: 0, .. } => {}
-            Progress::Dropped { text, sentences } => {
-                meter.say(&format!("{text}: dropped {sentences} shared sentences"));
-            }
-            Progress::Started(step) => {
-                meter = Meter::new();
-                meter.say(step);
-            }
-            Progress::Reused(step) => meter.say(&format!("{step}: already finished")),
-            Progress::Trained(event) => {
-                hoard_memory(event);
-                meter.show(event);
-            }
-        };
+        let mut meter = Meter::new();
+        let on_progress = &mut |progress: Progress<'_>| show(progress, &mut meter);
         if self.dry_run {
-            return Ok(writeln!(
-                io::stdout(),
-                "{}",
-                ohun_experiments::estimate(&recipe, places, &mut tell)?
-            )?);
+            return Ok(ohun_experiments::estimate(&recipe, options, on_progress)?.to_string());
         }
-        let report = ohun_experiments::run(&recipe, places, &mut tell)?;
+        let report = ohun_experiments::run(&recipe, options, on_progress)?;
         drop(meter);
-        say(format!("the report is {}", out.join("report.html").display()));
-        Ok(writeln!(io::stdout(), "{report}")?)
+        say(format!("the report is {}", options.out.join("report.html").display()));
+        Ok(report.to_string())
+    }
+
+    fn with_hint(&self, error: Error) -> anyhow::Error {
+        const FOLDER: &str = "give the data folder with --data or OHUN_DATA";
+        let recipe = self.recipe.display();
+        let data = self.data.data.display();
+        match error {
+            Error::MissingData { can_be_fetched: true, .. } => {
+                anyhow!(
+                    "{error}; {FOLDER}, or get it with `ohun data fetch {recipe} --data {data}`"
+                )
+            }
+            Error::MissingData { .. } => anyhow!("{error}; {FOLDER}"),
+            Error::OwnEndpoint(_) => anyhow!("{error}; name the endpoint with --set"),
+            error => error.into(),
+        }
+    }
+}
+
+fn show(progress: Progress<'_>, meter: &mut Meter) {
+    match progress {
+        Progress::Skipped(note) => meter.say(&note.to_string()),
+        Progress::Dropped { sentences: 0, .. } => {}
+        Progress::Dropped { text, sentences } => {
+            meter.say(&format!("{text}: dropped {sentences} shared sentences"));
+        }
+        Progress::Started(step) => {
+            *meter = Meter::new();
+            meter.say(step);
+        }
+        Progress::Timing(step) => meter.say(&format!("{step}: timing a sample")),
+        Progress::Reused(step) => meter.say(&format!("{step}: already finished")),
+        Progress::Trained(event) => {
+            retain_freed_memory(event);
+            meter.show(event);
+        }
     }
 }
 

@@ -8,14 +8,14 @@ use ohun::text::{Task, read_lines};
 use ohun_score::{Comparison, Intervals, Mode, Resampling, TagScores, score_marks, score_tags};
 use serde::Serialize;
 
-use crate::language::Language;
+use crate::language::LanguageOption;
 use crate::options::{TaggedFiles, TaskName};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ohun score marks --lang yor gold.txt restored.txt")]
 pub struct Marks {
     #[command(flatten)]
-    language: Language,
+    language: LanguageOption,
     /// The marked reference
     gold: PathBuf,
     /// The restored text
@@ -98,7 +98,8 @@ impl Tags {
                 })?;
             Ok(System { intervals: scores.intervals(resampling), scores })
         };
-        let (first, second) = (score(&self.output)?, self.second.as_ref().map(score).transpose()?);
+        let first = score(&self.output)?;
+        let second = self.second.as_ref().map(score).transpose()?;
         let comparison =
             second.as_ref().map(|second| first.scores.compare(&second.scores, resampling));
 

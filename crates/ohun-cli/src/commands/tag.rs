@@ -1,21 +1,21 @@
 //! `ohun tag`.
 
-use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::io::{self, Write};
 
+use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result, anyhow};
-use ohun::Tagger;
 use ohun::text::{Error, Task, TextReader};
+use ohun::{FallibleTagger, ModelRef};
 use ohun_calls::read_paragraphs;
 use ohun_document::Document;
 use ohun_document::conll::{ConllReader, Dialect};
+use ohun_jobs::{LoadOptions, TransformerOptions};
 
 use crate::files::Files;
 use crate::inputs::{Documents, Input, settle};
-use crate::language::Language;
+use crate::language::LanguageOption;
 use crate::options::TaskName;
-use crate::render::{Format, Renderer};
-use crate::transformers::{Loaded, Transformers};
+use crate::render::{Renderer, TagFormat};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -23,11 +23,10 @@ use crate::transformers::{Loaded, Transformers};
   echo 'Ada Obi flew to Lagos.' | ohun tag --model hf:dslim/bert-base-NER --int8")]
 pub struct Tag {
     #[command(flatten)]
-    language: Language,
-    /// A model to use instead of the language's built-in one: a file, a transformer's folder, or
-    /// hf:NAME
-    #[arg(short, long, value_name = "MODEL")]
-    model: Option<PathBuf>,
+    language: LanguageOption,
+    /// The model: a language, a file, a transformer's folder, or hf:NAME
+    #[arg(short, long, value_name = "MODEL", default_value_t)]
+    model: ModelRef,
     #[command(flatten)]
     files: Files,
     /// Do only this task [default: all that the model has]
@@ -35,23 +34,19 @@ pub struct Tag {
     task: Option<TaskName>,
     /// What to write [default: text, or the input's format if that is conll or conllu]
     #[arg(short, long, value_enum)]
-    format: Option<Format>,
+    format: Option<TagFormat>,
     #[command(flatten)]
     documents: Documents,
     #[command(flatten)]
-    transformers: Transformers,
+    transformer: TransformerOptions,
 }
 
 impl Tag {
     pub fn run(self) -> Result<()> {
-        let task = self.task.map(Task::from);
-        let tagger = match self.transformers.open(&self.language, self.model.as_deref())? {
-            Loaded::Transformer(model) => model.tagger(task)?,
-            Loaded::File(model) => {
-                task.map_or_else(|| Tagger::new(&model), |task| Tagger::for_task(&model, task))?
-            }
-        };
-        let resources = self.model.as_deref().into_iter().chain(self.language.file());
+        let options = LoadOptions { transformer: self.transformer.clone(), ..Default::default() };
+        let loader = self.language.loader_with(options);
+        let tagger = loader.tagger(&self.model, self.task.map(Task::from))?;
+        let resources = self.model.path().into_iter().chain(self.language.file());
         let rule = self.files.overwrite.rule().reading(resources);
         let out = self.files.output();
         // Names are wanted in whatever language their text is.
@@ -68,27 +63,26 @@ impl Tag {
 
     fn tag(
         &self,
-        tagger: &Tagger,
+        tagger: &FallibleTagger,
         file: Option<&str>,
         document: Document<'_>,
         out: &mut impl Write,
     ) -> Result<()> {
-        let (dialect, usual) = match document.format() {
-            ohun_document::Format::Conll => (Some(Dialect::Conll), Format::Conll),
-            ohun_document::Format::Conllu => (Some(Dialect::Conllu), Format::Conllu),
-            _ => (None, Format::Text),
+        let (dialect, own_format) = match document.format() {
+            ohun_document::Format::Conll => (Some(Dialect::Conll), TagFormat::Conll),
+            ohun_document::Format::Conllu => (Some(Dialect::Conllu), TagFormat::Conllu),
+            _ => (None, TagFormat::Text),
         };
-        let format = self.format.unwrap_or(usual);
+        let format = self.format.unwrap_or(own_format);
         let in_colour = self.files.output().is_none()
-            && io::stdout().is_terminal()
-            && std::env::var_os("NO_COLOR").is_none();
+            && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
         let mut renderer = Renderer::new(format, tagger, in_colour, file);
         if let Some(dialect) = dialect {
             let input = document.into_source().context("CoNLL is text")?;
             return tag_columns(tagger, input, dialect, &mut renderer, out);
         }
         Ok(read_paragraphs(document, file, |text, label| {
-            if format == Format::Jsonl {
+            if format == TagFormat::Jsonl {
                 return Ok(tagger.stream_labelled_jsonl(text, out, label)?);
             }
             Ok(tagger.stream(text, |pieces| {
@@ -100,19 +94,20 @@ impl Tag {
 }
 
 fn tag_columns(
-    tagger: &Tagger,
+    tagger: &FallibleTagger,
     input: TextReader<'_>,
     dialect: Dialect,
     renderer: &mut Renderer<'_>,
     out: &mut impl Write,
 ) -> Result<()> {
-    let (name, mut reader) = (input.name().to_owned(), ConllReader::new(input));
+    let name = input.name().to_owned();
+    let mut reader = ConllReader::new(input);
     while let Some(blocks) = reader.next_blocks()? {
         let sentences: Result<Vec<_>, _> =
             blocks.iter().map(|block| block.tokens(dialect)).collect();
         let sentences =
             sentences.map_err(|(line, fault)| anyhow!("{name}, line {line}: {fault}"))?;
-        for (block, tagging) in blocks.iter().zip(tagger.tag_sentences(&sentences)) {
+        for (block, tagging) in blocks.iter().zip(tagger.try_tag_sentences(&sentences)?) {
             renderer.sentence(tagging, block, dialect, out).map_err(Error::Write)?;
         }
         out.flush().map_err(Error::Write)?;

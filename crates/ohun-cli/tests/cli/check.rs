@@ -42,3 +42,11 @@ fn a_default_fix_only_adds_marks_and_lists_each_change() {
     assert_eq!(String::from_utf8(said).unwrap(), "a.txt:2:20: fixed: pelu → pẹ̀lú\n");
     assert_eq!(desk.text("a.txt"), text.replace("pelu", "pẹ̀lú"));
 }
+
+#[test]
+fn a_fix_keeps_look_alike_and_doubled_marks() {
+    let text = "Àwo\u{329}n ọ\u{323}mo ti dé sí ilé\n";
+    let desk = Desk::new().with("a.txt", text);
+    desk.run("check -l yor --fix --min-confidence 0.5 a.txt", "");
+    assert_eq!(desk.text("a.txt"), text);
+}

@@ -181,3 +181,17 @@ fn requests_that_cannot_be_met_are_refused() {
         "--pin needs a single input of plain text",
     );
 }
+
+#[test]
+fn each_file_of_a_folder_needs_only_one_of_the_names() {
+    let desk = Desk::new()
+        .with("in/a.csv", "id,text\nomo,Awon omo\n")
+        .with("in/b.tsv", "yoruba\tid\nAwon omo\tomo\n")
+        .with("in/c.jsonl", r#"{"id": "omo", "song": "Awon omo"}"#);
+    let names = "--column text --column yoruba --field text --field song";
+    desk.refuses("restore -l yor in/a.csv -i --column text --column yoruba", "no column");
+    desk.output(&format!("restore -l yor in {names} -i"), "");
+    assert_eq!(desk.text("in/a.csv"), "id,text\nomo,Àwọn ọmọ\n");
+    assert_eq!(desk.text("in/b.tsv"), "yoruba\tid\nÀwọn ọmọ\tomo\n");
+    assert_eq!(desk.text("in/c.jsonl"), r#"{"id": "omo", "song": "Àwọn ọmọ"}"#);
+}

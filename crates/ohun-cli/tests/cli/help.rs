@@ -25,6 +25,15 @@ fn every_command_has_an_example() {
 }
 
 #[test]
+fn help_texts_and_small_commands_match_their_snapshots() {
+    trycmd::TestCases::new()
+        .register_bin("ohun", std::path::Path::new(env!("CARGO_BIN_EXE_ohun")))
+        .env("NO_COLOR", "1")
+        .env("COLUMNS", "100")
+        .case("tests/snapshots/*.trycmd");
+}
+
+#[test]
 fn shells_get_completions() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         assert!(Desk::new().output(&format!("completions {shell}"), "").contains("min-confidence"));

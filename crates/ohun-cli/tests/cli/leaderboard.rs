@@ -57,7 +57,7 @@ fn systems_of_every_kind_are_ranked() {
     );
     desk.refuses("restore -l yor -m saved:saved.txt", "can only be scored");
     desk.refuses("restore -l yor --prompt Hello", "needs a language model");
-    desk.refuses("restore -m llama", "--lang is missing");
+    desk.refuses("restore -m llama", "give --lang");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod help;
 mod hub;
 mod leaderboard;
 mod mock;
+mod models;
 mod papers;
 mod recipes;
 mod restore;

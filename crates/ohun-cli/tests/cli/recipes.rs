@@ -153,7 +153,7 @@ fn values_fill_a_recipe_and_seeds_repeat_it() {
         ("--set m2.ngram.oder=1", "unknown field `oder`; did you mean `order`?"),
         ("--set m3.ngram.order=1", "there is no value or model \"m3\""),
         ("--set m2.ngram.order=many", "the step m2: invalid type"),
-        ("--set m2.lora.rank=2", "need `decoder`"),
+        ("--set m2.lora.rank=2", "a setting of a fine-tuned decoder"),
         ("--budget smal", "did you mean `small`?"),
         ("--set seeds=[1,1]", "a seed is given twice"),
     ] {

@@ -88,7 +88,7 @@ fn a_failure_replaces_nothing() {
 #[test]
 fn a_wrong_language_lists_the_known_ones() {
     let desk = Desk::new();
-    desk.refuses("restore", "--lang is missing; the known languages are yor (Yorùbá), ibo");
+    desk.refuses("restore", "the language is missing; the known ones are yor (Yorùbá), ibo");
     desk.refuses(
         "restore --lang xx",
         "unknown language \"xx\"; the known ones are yor (Yorùbá), ibo",

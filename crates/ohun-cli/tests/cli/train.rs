@@ -52,7 +52,7 @@ fn a_run_that_cannot_work_is_refused_at_once() {
         ("--train gone.txt --out model", "cannot read gone.txt"),
         ("--train marked.txt --out gone/model", "cannot write gone/model"),
         ("--train marked.txt --out ./marked.txt", "which is being read"),
-        ("--train marked.txt --out model --order 4", "need --engine ngram"),
+        ("--train marked.txt --out model --order 4", "needs --engine ngram"),
         ("--train marked.txt --out model --epochs 0", "at least one epoch"),
         ("--train marked.txt --out model --learning-rate NaN", "learning rate"),
         ("--train marked.txt --out model --engine ngram --order 9", "from 1 to 8"),

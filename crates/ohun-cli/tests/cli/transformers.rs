@@ -43,7 +43,10 @@ fn an_adapter_loads_in_a_new_process_and_merges() {
     desk.output(&format!("train tagger --encoder roberta {lora} -o tuned"), "");
     assert!(!desk.path("tuned/model.safetensors").exists());
     assert_knows(&desk, "tuned", "ner");
-    desk.refuses(&format!("train tagger --encoder tuned {lora} -o again"), "`ohun merge` it first");
+    desk.refuses(
+        &format!("train tagger --encoder tuned {lora} -o again"),
+        "merge it into its model first",
+    );
 
     desk.output("merge tuned -o merged", "");
     let tags = desk.output("tag -f jsonl -m tuned", MARKED);
@@ -228,13 +231,7 @@ fn faults_are_named() {
     }
 
     let desk = desk();
-    for command in [
-        "check -m hf:toy/open",
-        "serve -m bert",
-        "train tagger --from hf:toy --train ner.conll -o out",
-    ] {
-        desk.refuses(command, "is not a model file");
-    }
+    desk.refuses("train tagger --from hf:toy --train ner.conll -o out", "is not a model file");
     desk.refuses(&format!("{train} --batch-size 0"), "the batch size");
     desk.refuses("train tagger --train ner.conll -o out --lora", "needs --encoder");
     fs::remove_file(desk.path("xlm-roberta/sentencepiece.bpe.model")).unwrap();

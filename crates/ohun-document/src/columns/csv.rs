@@ -48,14 +48,14 @@ pub struct Start {
 }
 
 impl Start {
-    /// `usual` is the separator that the file's name suggests.
-    pub fn find(source: &str, usual: u8, wanted: &Selection) -> Result<Self, Fault> {
-        let others = SEPARATORS.into_iter().filter(|&separator| separator != usual);
-        let samples = [usual].into_iter().chain(others).map(|s| Sample::new(source, s));
+    /// `expected` is the separator that the file's name suggests.
+    pub fn find(source: &str, expected: u8, wanted: &Selection) -> Result<Self, Fault> {
+        let others = SEPARATORS.into_iter().filter(|&separator| separator != expected);
+        let samples = [expected].into_iter().chain(others).map(|s| Sample::new(source, s));
         let mut samples: Vec<_> = samples.collect();
         samples.sort_by_cached_key(|sample| Reverse(sample.regularity()));
 
-        let mut starts = samples.iter().map(|sample| sample.start(usual, wanted));
+        let mut starts = samples.iter().map(|sample| sample.start(expected, wanted));
         let likeliest = starts.next().expect("there are separators");
         let is_named = |start: &Self| start.header.row.is_some();
         likeliest.or_else(|fault| starts.flatten().find(is_named).ok_or(fault))
@@ -67,7 +67,8 @@ impl Sample {
         let line_widths = source.lines().map(|line| line.split(char::from(separator)).count());
         let mut reader = Rows::new(separator, commonest(line_widths).unwrap_or(1));
         let mut sample = Self { separator, rows: Vec::new(), ends: Vec::new() };
-        let (mut at, mut number) = (0, 0);
+        let mut at = 0;
+        let mut number = 0;
         let mut follows_gap = false;
         while let Ok(Some(row)) = reader.read(source, at, true) {
             at = row.end;
@@ -88,13 +89,13 @@ impl Sample {
     /// How many rows have the commonest width, or 0 if that is one cell.
     fn regularity(&self) -> usize {
         let widths = || self.rows.iter().map(|row| row.cells.len());
-        let usual = commonest(widths()).filter(|&width| width > 1);
-        widths().filter(|&width| Some(width) == usual).count()
+        let expected = commonest(widths()).filter(|&width| width > 1);
+        widths().filter(|&width| Some(width) == expected).count()
     }
 
-    fn start(&self, usual: u8, wanted: &Selection) -> Result<Start, Fault> {
+    fn start(&self, expected: u8, wanted: &Selection) -> Result<Start, Fault> {
         let header = Header::find(&self.rows, wanted, false)?;
-        let is_one_column = header.row.is_some() && header.width == 1 && usual != b'\t';
+        let is_one_column = header.row.is_some() && header.width == 1 && expected != b'\t';
         let separator = if is_one_column { NO_SEPARATOR } else { self.separator };
         let skipped = header.row.map_or((0, 0), |row| self.ends[row]);
         Ok(Start { rows: Rows::new(separator, header.width), header, skipped })

@@ -40,7 +40,8 @@ impl Header {
             _ if rows.is_empty() => return Ok(Self::new(rows, None, [])),
             Selection::Unsaid => return Err(Fault::NoColumns(listing(first_cells))),
             Selection::All => return Ok(Self::new(rows, guessed, 0..width)),
-            Selection::Named(names) => names,
+            Selection::Named(names) => names.clone(),
+            Selection::Among(names) => present(rows, names),
         };
 
         // A column's number is also the text of some cell, in any table that numbers its rows.
@@ -94,6 +95,14 @@ impl SampleRow {
     }
 }
 
+/// Those of `names` that are numbers or head a column or, if none does, all of them.
+fn present(rows: &[SampleRow], names: &[String]) -> Vec<String> {
+    let is_present =
+        |name: &&String| name.parse::<usize>().is_ok() || naming_row(rows, &[name]).is_some();
+    let present = Vec::from_iter(names.iter().filter(is_present).cloned());
+    if present.is_empty() { names.to_vec() } else { present }
+}
+
 /// The row that has all of `names`. Only titles, which are narrower, and notes that a blank row sets
 /// off can stand above it: under any other row, it is data that happens to hold the names.
 fn naming_row(rows: &[SampleRow], names: &[&String]) -> Option<usize> {
@@ -118,8 +127,8 @@ fn is_set_off(rows: &[SampleRow], at: usize) -> bool {
 
 /// The first row that is no title: it is as wide as most.
 fn first_full_row(rows: &[SampleRow]) -> usize {
-    let usual = commonest(rows.iter().map(SampleRow::reach)).unwrap_or(0);
-    let is_full = |&at: &usize| rows[at].reach() >= usual || rows[at].filled() >= 3;
+    let expected = commonest(rows.iter().map(SampleRow::reach)).unwrap_or(0);
+    let is_full = |&at: &usize| rows[at].reach() >= expected || rows[at].filled() >= 3;
     let mut full = (0..rows.len()).filter(is_full);
     let first = full.next().unwrap_or(0);
     let second =

@@ -87,6 +87,11 @@ impl Table {
         match layout.format_of(name) {
             #[cfg(feature = "parquet")]
             _ if is_parquet(Path::new(name)) => parquet::read(name, input),
+            #[cfg(not(feature = "parquet"))]
+            _ if is_parquet(Path::new(name)) => {
+                Err(Fault::new("Parquet needs a build with the `parquet` feature")
+                    .of(name, |_| None))
+            }
             format if format.has_fields() => {
                 Ok(Self::of_json(&TextReader::new(name, input).into_string()?, format))
             }

@@ -140,7 +140,9 @@ impl Sheet {
         let mut reader = StringReader::default();
         let mut rows = Vec::<(usize, Vec<SheetCell>)>::new();
         let mut next_column = 0;
-        let (mut is_shared, mut in_value, mut has_table) = (false, false, false);
+        let mut is_shared = false;
+        let mut in_value = false;
+        let mut has_table = false;
         let mut is_sound = true;
         package.walk(&member, |node, bytes| {
             let mut value = reader.visit("is", &node, bytes.clone()).map(Value::Inline);
@@ -231,7 +233,8 @@ impl RichText {
         let own = &xml[self.bytes.clone()];
         let mut prose = Prose::default();
         for text in &self.texts {
-            let (mut start, end) = (text.start - self.bytes.start, text.end - self.bytes.start);
+            let mut start = text.start - self.bytes.start;
+            let end = text.end - self.bytes.start;
             while let Some(at) = own[start..end].find("_x00").map(|at| start + at) {
                 let Some("_") = own[..end].get(at + 6..at + 7) else { break };
                 push_text(own, start..at, &mut prose);

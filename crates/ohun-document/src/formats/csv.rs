@@ -12,15 +12,15 @@ use crate::prose::Prose;
 
 pub struct Csv {
     /// The separator that the file's name suggests.
-    usual: u8,
+    expected: u8,
     wanted: Selection,
     start: Option<Start>,
     rows_read: usize,
 }
 
 impl Csv {
-    pub fn new(usual: u8, wanted: Selection) -> Self {
-        Self { usual, wanted, start: None, rows_read: 0 }
+    pub fn new(expected: u8, wanted: Selection) -> Self {
+        Self { expected, wanted, start: None, rows_read: 0 }
     }
 }
 
@@ -32,7 +32,7 @@ impl Scanner for Csv {
             None => {
                 let end = lines(source).nth(SAMPLE - 1).map(|line| line.end);
                 let Some(end) = end.or(is_last.then_some(source.len())) else { return Ok(0) };
-                let start = Start::find(&source[..end], self.usual, &self.wanted)?;
+                let start = Start::find(&source[..end], self.expected, &self.wanted)?;
                 (at, self.rows_read) = start.skipped;
                 self.start.insert(start)
             }

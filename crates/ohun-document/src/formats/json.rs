@@ -28,7 +28,7 @@ impl Json {
         Self { has_lines, wanted, are_found: false, lines_read: 0 }
     }
 
-    /// Whether the first records have text in every field. Until they do, nothing is written.
+    /// Whether the first records have text in the fields. Until they do, nothing is written.
     fn finds_fields(
         &self,
         source: &str,
@@ -38,7 +38,11 @@ impl Json {
         let mut missing = match &self.wanted {
             Selection::All => return Ok(true),
             Selection::Unsaid => None,
-            Selection::Named(names) => Some(names.clone()),
+            Selection::Named(names) | Selection::Among(names) => Some(names.clone()),
+        };
+        let spare = match &self.wanted {
+            Selection::Among(names) => names.len() - 1,
+            _ => 0,
         };
         let sample = if self.has_lines { SAMPLE } else { usize::MAX };
         let mut known = BTreeSet::new();
@@ -47,7 +51,7 @@ impl Json {
                 missing.iter_mut().for_each(|names| names.retain(|name| !is_within(&field, name)));
                 known.insert(field);
             }
-            if missing.as_ref().is_some_and(Vec::is_empty) {
+            if missing.as_ref().is_some_and(|names| names.len() <= spare) {
                 return Ok(true);
             }
         }
@@ -71,7 +75,9 @@ impl Json {
         prose: &mut Prose,
     ) -> Result<(), Fault> {
         let is_among = |holds: &dyn Fn(&str) -> bool| match &self.wanted {
-            Selection::Named(names) => names.iter().any(|name| holds(name)),
+            Selection::Named(names) | Selection::Among(names) => {
+                names.iter().any(|name| holds(name))
+            }
             _ => true,
         };
         let may_hold =

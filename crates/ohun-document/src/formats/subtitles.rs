@@ -13,7 +13,8 @@ pub fn read(source: &str, context: &Context, prose: &mut Prose) -> Result<(), Fa
         let line = source[line.clone()].trim_start();
         line.starts_with(|c: char| c.is_ascii_digit()) && line.contains("-->")
     };
-    let (mut lines, mut cue) = (lines(source).peekable(), None);
+    let mut lines = lines(source).peekable();
+    let mut cue = None;
     let mut is_valid = is_vtt || source.trim().is_empty();
     while let Some(line) = lines.next() {
         let text = source[line.clone()].trim();

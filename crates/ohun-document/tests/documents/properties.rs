@@ -66,7 +66,7 @@ fn marked(name: &str, source: &[u8], layout: &Layout) -> Vec<u8> {
 
 /// Marks `source`, and checks that it then has the same paragraphs in the same places.
 fn round_trip(name: &str, source: &[u8], paragraphs: &[String]) -> Vec<u8> {
-    let layout = everything().only_for(Layout::default().format_of(name));
+    let layout = everything().in_folder(Layout::default().format_of(name));
     let out = marked(name, source, &layout);
     let text = text_of(name, source, &layout);
     assert_eq!(text.matches('j').count(), paragraphs.concat().matches('j').count(), "{name}");
@@ -94,7 +94,7 @@ proptest! {
             "xml" => format!("<a>{source}</a>"),
             _ => source,
         };
-        let layout = Layout { paragraphs, ..everything().only_for(Layout::default().format_of(&name)) };
+        let layout = Layout { paragraphs, ..everything().in_folder(Layout::default().format_of(&name)) };
         let Ok(whole) = rewrite(&name, source.as_bytes(), &layout) else { return Ok(()) };
         let out = String::from_utf8(marked(&name, source.as_bytes(), &layout)).unwrap();
         prop_assert_eq!(strip(&out), &source[..]);

@@ -10,17 +10,17 @@ use std::io::{self, BufReader};
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use ohun::text::{Orthography, Overlap};
+use ohun::text::{Orthography, Overlap, full_message};
 use ureq::http::Uri;
 use zip::ZipArchive;
 
 pub use catalogue::{Catalogue, Entry};
 use download::{Downloads, Fault};
 
-use crate::content::Reading;
 use crate::error::Error;
-use crate::eval::spread;
 use crate::files::write;
+use ohun_corpus::CorpusReader;
+use ohun_corpus::even_sample;
 
 /// What became of an entry.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,7 +48,7 @@ pub fn fetch(
     entries: &[&Entry],
     server: &str,
     data: &Path,
-    tell: &mut dyn FnMut(&Entry, Fetched),
+    on_progress: &mut dyn FnMut(&Entry, Fetched),
 ) -> Result<(), Error> {
     let server = &Uri::try_from(server)
         .map_err(|fault| Error::setting(format!("the server is no URL: {fault}")))?;
@@ -57,7 +57,8 @@ pub fn fetch(
         downloads.map_err(|fault| Error::setting(format!("nothing can be fetched: {fault}")))?;
     let mut fetcher = Fetcher { catalogue, data, downloads, overlaps: BTreeMap::new() };
     for entry in entries {
-        tell(entry, fetcher.make(entry).unwrap_or_else(|fault| Fetched::Failed(fault.to_string())));
+        let fetched = fetcher.make(entry);
+        on_progress(entry, fetched.unwrap_or_else(|fault| Fetched::Failed(full_message(&*fault))));
     }
     Ok(())
 }
@@ -74,7 +75,8 @@ impl<'a> Fetcher<'a> {
             return Ok(Fetched::Written(0));
         }
         let lines = files.iter().map(|(name, bytes)| entry.extract(name, bytes));
-        let (mut lines, mut dropped) = (lines.collect::<Result<Vec<_>, _>>()?.concat(), 0);
+        let mut lines = lines.collect::<Result<Vec<_>, _>>()?.concat();
+        let mut dropped = 0;
         if let Some(overlap) = self.held_out(entry)? {
             let mut seen = HashSet::new();
             lines.retain(|line| line.contains(char::is_alphabetic) && seen.insert(line.clone()));
@@ -83,7 +85,7 @@ impl<'a> Fetcher<'a> {
         if lines.is_empty() {
             return Err("its upstream files hold no text that the catalogue's rules find".into());
         }
-        let lines = spread(lines, entry.sample.unwrap_or(NonZeroUsize::MAX));
+        let lines = even_sample(lines, entry.sample.unwrap_or(NonZeroUsize::MAX));
         write(&path, (lines.join("\n") + "\n").as_bytes())?;
         Ok(Fetched::Written(dropped))
     }
@@ -97,7 +99,8 @@ impl<'a> Fetcher<'a> {
                 .map(|name| Ok((name.clone(), fs::read(self.downloads.file(entry, name)?)?)))
                 .collect();
         };
-        let (path, mut files) = (self.downloads.archive(entry)?, Vec::new());
+        let path = self.downloads.archive(entry)?;
+        let mut files = Vec::new();
         let archive = ZipArchive::new(BufReader::new(File::open(&path)?));
         let mut archive = archive
             .map_err(|fault| format!("{} is damaged ({fault}); delete it", path.display()))?;
@@ -113,7 +116,9 @@ impl<'a> Fetcher<'a> {
                 && pattern.0.is_match(&name)
                 && entry.largest.is_none_or(|most| file.size() <= most)
             {
-                io::copy(&mut file, &mut files.push_mut((name, Vec::new())).1)?;
+                let mut bytes = Vec::new();
+                io::copy(&mut file, &mut bytes)?;
+                files.push((name, bytes));
             }
         }
         files.sort();
@@ -128,8 +133,7 @@ impl<'a> Fetcher<'a> {
             let orthography = &Orthography::find_or_generic(Orthography::UNNAMED)?;
             let mut sentences = Vec::new();
             for path in &paths {
-                let read = Reading { column: None, labels: &[], orthography }
-                    .content(&self.data.join(path));
+                let read = CorpusReader::new(orthography).content(&self.data.join(path));
                 let (content, _) =
                     read.map_err(|_| format!("{path} is needed, to keep its sentences out"))?;
                 sentences.extend(content.sentences());

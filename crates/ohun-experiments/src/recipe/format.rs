@@ -2,19 +2,18 @@
 
 use std::num::NonZeroUsize;
 
-use ohun::train::{CompactSettings, NgramSettings, TaggerSettings};
-use ohun_transformer::{Merge, Sizes};
+use ohun_jobs::train::{LoraOptions, Loss, TrainOptions};
+use ohun_transformer::{EncoderSizes, Merge};
 use serde::Deserialize;
 use toml::Value;
 
-use super::training::{Loss, Shape, Training};
 use crate::conditions::Condition;
-use crate::growth::Fit;
+use crate::growth::LearningCurve;
 use crate::pattern::Pattern;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct File {
+pub(super) struct RecipeFile {
     pub title: Option<String>,
     pub lang: String,
     #[serde(default)]
@@ -54,9 +53,9 @@ pub(crate) struct Data {
 #[derive(Debug, Deserialize)]
 #[serde(tag = "do", rename_all = "kebab-case")]
 pub(crate) enum Step {
-    TrainRestorer(TrainRestorer),
-    TrainTagger(TrainTagger),
-    TrainEncoder(TrainEncoder),
+    TrainRestorer(Box<TrainRestorer>),
+    TrainTagger(Box<TrainTagger>),
+    TrainEncoder(Box<TrainEncoder>),
     Consult(Consult),
     Restore(Restore),
     Respell(Respell),
@@ -68,7 +67,7 @@ pub(crate) enum Step {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct TrainRestorer {
     pub model: String,
-    /// An earlier model to adapt.
+    /// The model to adapt.
     pub from: Option<String>,
     pub train: Vec<String>,
     #[serde(default)]
@@ -79,14 +78,14 @@ pub(crate) struct TrainRestorer {
     pub model_marked: Vec<String>,
     /// Finds the words of the marked text that lack some of their marks.
     pub unfinished: Option<Pattern>,
-    pub compact: Option<CompactSettings>,
-    pub ngram: Option<NgramSettings>,
+    pub compact: Option<TrainOptions>,
+    pub ngram: Option<TrainOptions>,
     /// A language model, for which an adapter is trained.
     pub decoder: Option<String>,
     pub prompt: Option<String>,
-    pub lora: Option<Shape>,
+    pub lora: Option<LoraOptions>,
     #[serde(default)]
-    pub training: Training,
+    pub training: TrainOptions,
     /// What the model's card tells its users.
     #[serde(default)]
     pub notes: Vec<String>,
@@ -103,16 +102,16 @@ pub(crate) struct TrainTagger {
     #[serde(default)]
     pub hints: Vec<String>,
     #[serde(default)]
-    pub compact: TaggerSettings,
+    pub compact: TrainOptions,
     /// The transformers to fine-tune, in place of the compact network.
     #[serde(default)]
     pub encoders: Vec<String>,
     pub mixed: Option<bool>,
-    pub lora: Option<Shape>,
+    pub lora: Option<LoraOptions>,
     pub merge: Option<Merge>,
     pub loss: Option<Loss>,
     #[serde(default)]
-    pub training: Training,
+    pub training: TrainOptions,
 }
 
 #[derive(Debug, Deserialize)]
@@ -120,12 +119,12 @@ pub(crate) struct TrainTagger {
 pub(crate) struct TrainEncoder {
     pub model: String,
     pub from: Option<String>,
-    pub sizes: Option<Sizes>,
+    pub sizes: Option<EncoderSizes>,
     pub train: Vec<String>,
     #[serde(default)]
     pub dev: Vec<String>,
     #[serde(default)]
-    pub training: Training,
+    pub training: TrainOptions,
 }
 
 /// Makes a restorer that is `first`, but asks `second` about the words that `first` misses most.
@@ -158,7 +157,7 @@ pub(crate) struct Respell {
     pub rules: Vec<(Pattern, String)>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Score {
     pub model: String,
@@ -171,33 +170,6 @@ pub(crate) struct Score {
     #[serde(default)]
     pub examples: Vec<String>,
     pub prompt: Option<String>,
-}
-
-/// Trains n-grams on more and more text, and tests them inside that text and outside it. Each size
-/// is in words, and 0 stands for all that there are.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct LearningCurve {
-    pub name: String,
-    pub train: Vec<String>,
-    #[serde(default)]
-    pub dev: Vec<String>,
-    pub test: Vec<String>,
-    #[serde(default)]
-    pub ngram: NgramSettings,
-    pub stages: usize,
-    #[serde(default)]
-    pub words: usize,
-    pub inside: NonZeroUsize,
-    #[serde(default)]
-    pub outside: usize,
-    /// The accuracy, in per cent, whose corpus size is wanted.
-    pub target: Option<f64>,
-    /// The corpus sizes whose accuracy is wanted.
-    #[serde(default)]
-    pub forecast: Vec<NonZeroUsize>,
-    /// A fit to compare with.
-    pub published: Option<Fit>,
 }
 
 impl Data {

@@ -2,26 +2,24 @@
 
 mod format;
 mod step;
-mod training;
+mod typed;
 mod values;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use ohun::ModelRef;
 use ohun::text::{Orthography, TextReader, parse_toml};
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
-use format::File;
-pub(crate) use format::{
-    Consult, Data, LearningCurve, Respell, Restore, Score, Step, TrainEncoder, TrainRestorer,
-    TrainTagger,
-};
+use format::RecipeFile;
+pub(crate) use format::{Consult, Data, Respell, Restore, Score, Step};
+use typed::Toml;
 pub use values::Overrides;
 
 use crate::error::Error;
-use crate::suggest::{nearest, with_suggestion};
-use crate::system::{BUILTIN, Kind};
+use crate::suggest::nearest;
 
 /// A recipe whose values have been filled in, and whose names have been checked.
 #[derive(Debug)]
@@ -49,17 +47,15 @@ impl Recipe {
         let source = TextReader::open(path)?.into_string()?;
         let mut settings =
             parse_toml(&source).and_then(|file| overrides.resolve(file)).map_err(invalid)?;
-        let File { title, lang, seeds, data, step } =
+        let RecipeFile { title, lang, seeds, data, step } =
             read("", Value::Table(settings.clone())).map_err(invalid)?;
         let data =
             data.into_iter().zip(1..).map(|(data, nth)| read(&format!("data {nth}: "), data));
         let steps = step.into_iter().map(|step| {
             let name =
                 ["model", "set", "name", "do"].iter().find_map(|key| step.get(key)?.as_str());
-            let (place, text) = (
-                format!("the step {}: ", values::shown(name.unwrap_or("with no `do`"))),
-                step.to_string(),
-            );
+            let place = format!("the step {}: ", values::shown(name.unwrap_or("with no `do`")));
+            let text = step.to_string();
             Ok((read(&place, step)?, text))
         });
         let steps: Vec<_> = steps.collect::<Result<_, _>>().map_err(invalid)?;
@@ -87,61 +83,58 @@ impl Recipe {
             seeds,
             steps,
         };
-        recipe.check(overrides).map_err(invalid)?;
+        recipe.check().map_err(invalid)?;
+        let mut models = recipe.steps.iter().flat_map(|(step, _)| step.models());
+        let is_endpoint = |name| matches!(ModelRef::new(name), ModelRef::Chat(_));
+        if models.any(|name| is_endpoint(name) && !overrides.mention(name)) {
+            return Err(Error::OwnEndpoint(path.to_owned()));
+        }
         Ok(recipe)
     }
 
     /// The files that it needs in the data folder.
     pub fn files(&self) -> Vec<String> {
-        let saved =
-            self.steps.iter().flat_map(|(step, _)| step.systems()).filter_map(
-                |name| match Kind::of(Path::new(name)) {
-                    Kind::Saved(path) => Some(path.display().to_string()),
-                    _ => None,
-                },
-            );
+        let models = self.steps.iter().flat_map(|(step, _)| step.models());
+        let saved = models.filter_map(|name| match ModelRef::new(name) {
+            ModelRef::Saved(path) => Some(path.display().to_string()),
+            _ => None,
+        });
         self.data.iter().flat_map(Data::paths).chain(saved).collect()
     }
 
     /// Finds a bad setting, or a set or a model that is used too early.
-    fn check(&self, overrides: &Overrides) -> Result<(), String> {
+    fn check(&self) -> Result<(), String> {
         if BTreeSet::from_iter(&self.seeds).len() < self.seeds.len() {
             return Err("a seed is given twice".to_owned());
         }
         let mut sets: BTreeSet<&str> = self.data.iter().map(|data| data.set.as_str()).collect();
-        // Models, and those of them that are files.
-        let (mut models, mut files) = (BTreeSet::new(), BTreeSet::new());
+        let mut models = BTreeSet::new();
+        let mut files = BTreeSet::new();
         known("set", self.data.iter().flat_map(|data| &data.without), &sets)?;
         for (step, _) in &self.steps {
             known("set", step.sets(), &sets)?;
-            known("model", step.model_files(), &files)?;
-            for name in step.systems().filter(|name| !models.contains(name.as_str())) {
-                match Kind::of(Path::new(name)) {
-                    Kind::Chat(_) if !overrides.mention(name) => {
-                        return Err("a recipe cannot send text away by itself; name the endpoint with --set".to_owned());
-                    }
-                    Kind::File if name != BUILTIN && !Path::new(name).is_file() => {
-                        known("model", [name], &models)?
-                    }
-                    _ => {}
-                }
-            }
+            let is_own = |name: &&String| match ModelRef::new(name) {
+                ModelRef::File(path) if !path.exists() => true,
+                _ => models.contains(name.as_str()),
+            };
+            known("model", step.model_files().into_iter().filter(is_own), &files)?;
+            known("model", step.models().into_iter().filter(is_own), &models)?;
             step.check().map_err(|fault| format!("{}: {fault}", step.name()))?;
             match step {
                 Step::Restore(step) => define("set", &step.set, &mut sets)?,
                 Step::Respell(_) | Step::Score(_) => {}
                 _ => define("model", step.name(), &mut models)?,
             }
-            files.extend(step.makes_a_file().then(|| step.name()));
+            if step.makes_a_file() {
+                files.insert(step.name());
+            }
         }
         Ok(())
     }
 }
 
 fn read<T: DeserializeOwned>(place: &str, value: Value) -> Result<T, String> {
-    value
-        .try_into()
-        .map_err(|fault| format!("{place}{}", with_suggestion(fault.message().trim_end())))
+    T::deserialize(Toml(value)).map_err(|fault| format!("{place}{fault}"))
 }
 
 fn known<'a>(

@@ -18,7 +18,7 @@ static PLACEHOLDER: LazyLock<Regex> =
 /// Changes to a recipe that its file does not make.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Overrides {
-    /// One of the recipe's budgets, whose values replace the usual ones.
+    /// One of the recipe's budgets, whose values replace the default ones.
     pub budget: Option<String>,
     /// Keys and what they become, in TOML or as bare text. A key is a named value, `lang` or `seeds`,
     /// or a model's name and a path into its step, with dots between.
@@ -29,8 +29,8 @@ impl Overrides {
     /// The recipe with its values filled in and its steps repeated.
     pub(super) fn resolve(&self, mut file: Table) -> Result<Table, String> {
         let has_values = file.contains_key("values");
-        let (mut values, mut budgets) =
-            (take_table(&mut file, "values")?, take_table(&mut file, "budget")?);
+        let mut values = take_table(&mut file, "values")?;
+        let mut budgets = take_table(&mut file, "budget")?;
         let mut changes = Vec::new();
         if let Some(name) = &self.budget {
             if !budgets.contains_key(name) {

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 use ohun_store::OutputFolder;
 use serde_json::{Value, json};
 
+use crate::curve::Curve;
 use crate::error::Error;
 use crate::files::{json, read_json};
 use crate::growth::Growth;
 use crate::outcome::{Outcome, Outcomes};
 use crate::predictions;
-use crate::run::Curve;
-use crate::table::Table;
+use crate::table::ReportTable;
 
 const FILES: [&str; 4] = ["scores.json", "report.json", "report.md", "report.html"];
 
@@ -90,7 +90,7 @@ impl Report {
         Self::check(out)?;
         let tables = self.tables();
         let data = json!({"title": self.title, "tables": tables, "curves": self.curves, "learning_curves": self.growths});
-        let markdown = Table::markdown(&self.title, &tables);
+        let markdown = ReportTable::markdown(&self.title, &tables);
         let contents = [
             json(&self.outcomes),
             json(&data),
@@ -103,7 +103,7 @@ impl Report {
         Ok(())
     }
 
-    fn tables(&self) -> Vec<Table> {
+    fn tables(&self) -> Vec<ReportTable> {
         self.growths.iter().flat_map(Growth::tables).chain(self.outcomes.tables()).collect()
     }
 }

@@ -7,10 +7,10 @@ use serde_json::json;
 
 use super::Report;
 use super::plots::{self, Line};
+use crate::curve::Curve;
 use crate::growth::{Growth, TESTS};
 use crate::outcome::{Outcome, Scores};
-use crate::run::Curve;
-use crate::table::Table;
+use crate::table::ReportTable;
 
 /// A plot of more labels than this cannot be read.
 const MOST_LABELS: usize = 40;
@@ -21,7 +21,7 @@ struct Figure {
     svg: String,
 }
 
-pub(super) fn render(report: &Report, tables: &[Table]) -> String {
+pub(super) fn render(report: &Report, tables: &[ReportTable]) -> String {
     let outcomes = &report.outcomes.0;
     // A model's conditions on one test are neighbours.
     let groups =

@@ -8,7 +8,7 @@ use ohun::Restorer;
 use ohun::engine::{Candidates, Engine, Passage};
 use ohun::text::{Orthography, Strip, tokenize};
 
-use super::Run;
+use super::state::Run;
 use crate::error::Error;
 use crate::mistakes::missed_words;
 use crate::recipe::Consult;
@@ -21,10 +21,12 @@ struct Consulting {
 
 impl Run<'_> {
     pub(super) fn consult(&self, step: &Consult) -> Result<Restorer, Error> {
-        let [first, second] = [&step.first, &step.second]
-            .map(|name| self.model(name).expect("the recipe was checked").engine());
-        let (engines, orthography, gold) =
-            ([first?, second?], &self.recipe.orthography, self.lines(&step.dev)?);
+        let engine = |name: &str| -> Result<_, Error> {
+            Ok(self.loader().model_file(&self.find(name))?.engine()?)
+        };
+        let engines = [engine(&step.first)?, engine(&step.second)?];
+        let orthography = &self.recipe.orthography;
+        let gold = self.lines(&step.dev)?;
         let bare: Vec<_> = gold.iter().map(|line| orthography.strip(line, Strip::Marks)).collect();
         let mut misses = BTreeMap::<u64, usize>::new();
         for word in missed_words(

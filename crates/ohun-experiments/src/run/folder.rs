@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use ohun_store::{OutputFolder, WriteError, WriteRule};
 use serde_json::Value;
 
+use super::options::{RunOptions, model_path, seeds};
 use super::record::Record;
-use super::{Places, model_path, seeds};
 use crate::error::Error;
 use crate::files::read_json;
 use crate::recipe::Recipe;
@@ -18,23 +18,23 @@ pub(super) const SETTINGS: &str = "run.json";
 
 /// Opens the folder, once it is sure that the run may write its models and its report there. A run
 /// is the same as an earlier one if its recipe has the same name and language.
-pub(super) fn open(recipe: &Recipe, places: Places<'_>) -> Result<OutputFolder, Error> {
-    let data = recipe.files().into_iter().map(|name| places.data.join(name));
-    let rule = WriteRule::new(places.overwrite).reading(data);
+pub(super) fn open(recipe: &Recipe, options: RunOptions<'_>) -> Result<OutputFolder, Error> {
+    let data = recipe.files().into_iter().map(|name| options.data.join(name));
+    let rule = WriteRule::new(options.overwrite).reading(data);
     let rule = rule.reading([&recipe.path, Path::new(&recipe.language)]);
     let name = recipe.path.file_stem().unwrap_or_default().to_string_lossy();
     let job = format!("run {name} {}", recipe.orthography.code());
-    let out = OutputFolder::open(places.out, &rule, Some(&job), || recognised(places.out))?;
+    let out = OutputFolder::open(options.out, &rule, Some(&job), || recognised(options.out))?;
 
-    out.check(&places.out.join(SETTINGS))?;
+    out.check(&options.out.join(SETTINGS))?;
     Report::check(&out)?;
-    for (_, folder) in seeds(recipe, places.out) {
+    for (_, folder) in seeds(recipe, options.out) {
         for (step, _) in recipe.steps.iter().filter(|(step, _)| step.trains()) {
             let path = model_path(&folder, step.name(), step.makes_a_file());
             let is_filled = fs::read_dir(&path).is_ok_and(|mut files| files.next().is_some());
             if !path.is_dir() {
                 out.check(&path)?;
-            } else if is_filled && !out.has(&path) && !places.overwrite {
+            } else if is_filled && !out.has(&path) && !options.overwrite {
                 return Err(WriteError::Exists(path).into());
             }
         }

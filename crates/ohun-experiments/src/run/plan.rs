@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use ohun_transformer::Source;
+use ohun::ModelRef;
 
-use super::VERSION;
 use crate::data::Text;
 use crate::files::sha256;
 use crate::recipe::{Recipe, Step};
-use crate::system::{BUILTIN, Kind};
+
+pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub(super) struct Planned<'a> {
     pub step: &'a Step,
@@ -33,14 +33,16 @@ pub(super) fn plan<'a>(
         let digest = sets.entry(&text.set).or_default();
         *digest = Some(sha256(format!("{digest:?} {}", text.digest())));
     }
-    let (mut models, mut keys, mut planned) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+    let mut models = BTreeMap::new();
+    let mut keys = BTreeMap::new();
+    let mut planned = Vec::new();
     for (step, settings) in &recipe.steps {
-        let needs = step.model_files().into_iter().chain(step.systems());
+        let needs = step.models().into_iter();
         let needs = needs
             .map(|name| models.get(name.as_str()).cloned().unwrap_or_else(|| outside(name, data)));
         let needs: Option<Vec<String>> =
             needs.chain(step.sets().map(|set| sets[set.as_str()].clone())).collect();
-        let name = if let Kind::Chat(_) = Kind::of(Path::new(step.name())) {
+        let name = if let ModelRef::Chat(_) = ModelRef::new(step.name()) {
             "an endpoint"
         } else {
             step.name()
@@ -52,8 +54,8 @@ pub(super) fn plan<'a>(
             Step::LearningCurve(_) => ("measure", false),
             _ => ("train", true),
         };
-        let (version, language) =
-            (if is_kept_by_upgrades { "" } else { VERSION }, recipe.orthography.written_part());
+        let version = if is_kept_by_upgrades { "" } else { VERSION };
+        let language = recipe.orthography.written_part();
         let digest = needs
             .map(|needs| sha256(format!("{version} {language} {seed:?} {settings} {needs:?}")));
         match step {
@@ -80,13 +82,13 @@ pub(super) fn plan<'a>(
 /// What tells a model from outside the recipe from any other.
 fn outside(name: &str, data: &Path) -> Option<String> {
     let contents = |path: &Path| fs::read(path).ok().map(sha256);
-    match Kind::of(Path::new(name)) {
-        Kind::File if name == BUILTIN => Some(VERSION.to_owned()),
-        Kind::File => contents(Path::new(name)),
-        Kind::Saved(path) => contents(&data.join(path)),
-        Kind::Pretrained(Source::Hub(name)) => Some(name),
+    match ModelRef::new(name) {
+        ModelRef::Builtin(_) => Some(VERSION.to_owned()),
+        ModelRef::File(path) => contents(&path),
+        ModelRef::Saved(path) => contents(&data.join(path)),
+        ModelRef::Hub(name) => Some(name),
         // Reading a folder would take as long as loading it.
-        Kind::Pretrained(Source::Folder(folder)) => {
+        ModelRef::Folder(folder) => {
             let stamp = |entry: fs::DirEntry| {
                 entry
                     .metadata()
@@ -98,6 +100,6 @@ fn outside(name: &str, data: &Path) -> Option<String> {
             stamps.sort();
             Some(format!("{stamps:?}"))
         }
-        Kind::Chat(_) => None,
+        ModelRef::Chat(_) => None,
     }
 }

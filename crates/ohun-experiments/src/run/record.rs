@@ -7,16 +7,15 @@ use std::time::{Duration, Instant};
 use ohun::train::{Checkpoints, Event};
 use serde::{Deserialize, Serialize};
 
-use super::plan::Planned;
-use super::{Progress, VERSION};
+use super::plan::{Planned, VERSION};
+use crate::curve::Curve;
 use crate::error::Error;
 use crate::files::{read_json, write_json};
 use crate::growth::Growth;
 use crate::outcome::Outcome;
+use crate::progress::Progress;
 
 const FOLDER: &str = "run.steps";
-/// A loss curve has a point for each of this many equal parts of its run.
-const POINTS: f32 = 200.0;
 const SAVE_EVERY: Duration = Duration::from_secs(20);
 
 #[derive(Default, Serialize, Deserialize)]
@@ -32,16 +31,6 @@ pub(super) struct Record {
     pub growth: Option<Growth>,
 }
 
-/// How one network's training went.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Curve {
-    pub name: String,
-    /// The share of the run that was done, the mean loss of the steps there, and their number.
-    pub losses: Vec<(f32, f32, u32)>,
-    /// The share of the run that was done, and the dev score then.
-    pub scores: Vec<(f32, f64)>,
-}
-
 /// A step's record while it is being made.
 pub(super) struct Journal<'a> {
     pub record: Record,
@@ -49,7 +38,7 @@ pub(super) struct Journal<'a> {
     pub checkpoints: Vec<Checkpoints>,
     path: PathBuf,
     saved: Instant,
-    tell: &'a mut dyn FnMut(Progress<'_>),
+    on_progress: &'a mut dyn FnMut(Progress<'_>),
 }
 
 impl Record {
@@ -78,7 +67,7 @@ impl<'a> Journal<'a> {
     pub fn open(
         planned: &Planned<'_>,
         out: &Path,
-        tell: &'a mut dyn FnMut(Progress<'_>),
+        on_progress: &'a mut dyn FnMut(Progress<'_>),
     ) -> Result<Self, Error> {
         let new = || Record {
             digest: planned.digest.clone(),
@@ -87,10 +76,11 @@ impl<'a> Journal<'a> {
         };
         let mut record = Record::find(planned, out).unwrap_or_else(new);
         if record.is_finished {
-            tell(Progress::Reused(&planned.label));
+            on_progress(Progress::Reused(&planned.label));
         } else {
-            tell(Progress::Started(&planned.label));
-            (record.files, record.outcomes) = Default::default();
+            on_progress(Progress::Started(&planned.label));
+            record.files.clear();
+            record.outcomes.clear();
             write_json(&path(planned, out), &record)?;
         }
         Ok(Self {
@@ -98,7 +88,7 @@ impl<'a> Journal<'a> {
             checkpoints: Vec::new(),
             path: path(planned, out),
             saved: Instant::now(),
-            tell,
+            on_progress,
         })
     }
 
@@ -107,15 +97,14 @@ impl<'a> Journal<'a> {
         self.record.files.push(path.strip_prefix(out).unwrap_or(path).to_owned());
     }
 
-    /// Passes on the news of the network called `name`, and adds it to that network's curve.
-    pub fn hear(&mut self, name: &str, event: Event) {
+    /// Reports an event of the network called `name`, and adds it to that network's curve.
+    pub fn log(&mut self, name: &str, event: Event) {
         let curves = &mut self.record.curves;
-        let at = curves.iter().position(|curve| curve.name == name).unwrap_or(curves.len());
-        curves.extend(
-            (at == curves.len()).then(|| Curve { name: name.to_owned(), ..Curve::default() }),
-        );
-        curves[at].add(event);
-        (self.tell)(Progress::Trained(event));
+        match curves.iter_mut().find(|curve| curve.name == name) {
+            Some(curve) => curve.add(event),
+            None => curves.push_mut(Curve { name: name.to_owned(), ..Curve::default() }).add(event),
+        }
+        (self.on_progress)(Progress::Trained(event));
         if self.saved.elapsed() > SAVE_EVERY {
             // Only a part of a curve is lost, and a lasting fault is reported when the step ends.
             self.save().ok();
@@ -132,32 +121,8 @@ impl<'a> Journal<'a> {
     }
 
     fn save(&mut self) -> Result<(), Error> {
-        self.record.seconds +=
-            std::mem::replace(&mut self.saved, Instant::now()).elapsed().as_secs_f64();
+        self.record.seconds += self.saved.elapsed().as_secs_f64();
+        self.saved = Instant::now();
         write_json(&self.path, &self.record)
-    }
-}
-
-impl Curve {
-    fn add(&mut self, event: Event) {
-        match event {
-            Event::Step { done, loss } => {
-                // A run that was stopped goes on from its checkpoint, or from the start.
-                let part = ((done * POINTS).floor() + 0.5) / POINTS;
-                self.losses.retain(|&(at, ..)| at <= part);
-                self.scores.retain(|&(at, _)| at <= done);
-                match self.losses.last_mut().filter(|(at, ..)| *at == part) {
-                    Some((_, mean, steps)) => {
-                        *steps += 1;
-                        *mean += (loss - *mean) / *steps as f32;
-                    }
-                    None => self.losses.push((part, loss, 1)),
-                }
-            }
-            Event::Epoch { epoch, epochs, score } => {
-                self.scores.push((epoch as f32 / epochs as f32, score))
-            }
-            Event::Resumed { .. } => {}
-        }
     }
 }

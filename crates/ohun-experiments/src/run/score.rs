@@ -2,72 +2,88 @@
 
 use std::num::NonZeroUsize;
 
-use ohun_transformer::Generation;
+use ohun::Model;
+use ohun_jobs::Purpose;
 
-use super::Run;
 use super::record::Journal;
+use super::state::{Made, Run};
 use crate::conditions::Condition;
-use crate::data::select;
+use crate::data::{Text, select};
 use crate::error::Error;
-use crate::eval::Evaluation;
+use crate::eval::{Evaluation, Test};
+use crate::outcome::Outcome;
 use crate::recipe::Score;
+use crate::system::System;
 
-impl<'a> Run<'a> {
-    pub(super) fn score(
-        &mut self,
-        step: &'a Score,
-        journal: &mut Journal<'_>,
-    ) -> Result<(), Error> {
+impl Run<'_> {
+    /// Scores a model and, if it is a file of this run, puts the scores on its card.
+    pub(super) fn score(&mut self, step: &Score, journal: &mut Journal<'_>) -> Result<(), Error> {
         if !journal.record.is_finished {
-            self.evaluate(step, journal)?;
+            let (name, system) = self.scored_system(step)?;
+            journal.record.outcomes = self.evaluate(step, &name, &system)?;
+            for path in self.predictions.save(self.out)? {
+                journal.made(&path, self.options.out);
+            }
         }
         for file in &journal.record.files {
-            self.predictions.reserve(&self.places.out.join(file));
+            self.predictions.reserve(&self.options.out.join(file));
         }
-        let Some(mut model) = self.model(&step.model).cloned() else { return Ok(()) };
-        let scores = &mut model.card_mut().scores;
+        let Some(Made::File(path)) = self.made.get(&step.model) else { return Ok(()) };
+        let mut model = Model::open(path)?;
         for outcome in &journal.record.outcomes {
-            let ((metric, value), condition) = (outcome.headline(), outcome.condition.to_string());
-            let (task, test) = (outcome.task.clone(), outcome.test.clone());
-            scores
-                .retain(|old| (&old.task, &old.test, &old.condition) != (&task, &test, &condition));
-            scores.push(ohun::Score { task, test, condition, metric: metric.to_owned(), value });
+            add_score(&mut model.card_mut().scores, outcome);
         }
-        self.made.insert(&step.model, self.keep(&step.model, model)?);
-        Ok(())
+        self.save(&step.model, model)
     }
 
-    fn evaluate(&mut self, step: &Score, journal: &mut Journal<'_>) -> Result<(), Error> {
-        let is_for_tags = select(&self.texts, &step.test).any(|text| text.tagged().is_ok());
-        let asking = Generation {
-            instruction: step.prompt.clone(),
-            examples: self.lines(&step.examples)?,
-            ..Generation::default()
-        };
-        let (name, system) = &self.system(&step.model, asking, is_for_tags)?;
+    /// Loads the system that a step scores, and gives the name to show for it.
+    pub(super) fn scored_system(&self, step: &Score) -> Result<(String, System), Error> {
+        let has_tags = select(&self.texts, &step.test).any(Text::is_tagged);
+        let mut loader = self.loader();
+        loader.options.generation.prompt.clone_from(&step.prompt);
+        loader.examples = self.lines(&step.examples)?;
+        self.system(&step.model, &loader, if has_tags { Purpose::Tag } else { Purpose::Restore })
+    }
+
+    pub(super) fn evaluate(
+        &mut self,
+        step: &Score,
+        name: &str,
+        system: &System,
+    ) -> Result<Vec<Outcome>, Error> {
         let evaluation =
             Evaluation { system, name, seed: 1, sample: NonZeroUsize::new(step.sample) };
+        let mut outcomes = Vec::new();
         for text in select(&self.texts, &step.test) {
-            let usual: &[_] = if text.tagged().is_ok() {
-                &[Condition::Clean, Condition::Stripped]
-            } else {
-                &[Condition::Stripped]
+            let conditions = match &step.conditions {
+                Some(conditions) => conditions,
+                None if text.is_tagged() => &[Condition::Clean, Condition::Stripped][..],
+                None => &[Condition::Stripped],
             };
-            for test in text.content.tests() {
-                for &condition in step.conditions.as_deref().unwrap_or(usual) {
-                    let outcomes = evaluation.run(
-                        &text.source.name,
-                        test,
-                        condition,
-                        &mut self.predictions,
-                    )?;
-                    journal.record.outcomes.extend(outcomes);
+            for test in Test::all_in(&text.content) {
+                for &condition in conditions {
+                    let test_name = &text.source.name;
+                    let predictions = &mut self.predictions;
+                    outcomes.extend(evaluation.run(test_name, test, condition, predictions)?);
                 }
             }
         }
-        for path in self.predictions.save(self.out)? {
-            journal.made(&path, self.places.out);
-        }
-        Ok(())
+        Ok(outcomes)
     }
+}
+
+/// Any score of the same task, test and condition is replaced.
+fn add_score(scores: &mut Vec<ohun::Score>, outcome: &Outcome) {
+    let (metric, value) = outcome.headline();
+    let new = ohun::Score {
+        task: outcome.task.clone(),
+        test: outcome.test.clone(),
+        condition: outcome.condition.to_string(),
+        metric: metric.to_owned(),
+        value,
+    };
+    scores.retain(|old| {
+        old.task != new.task || old.test != new.test || old.condition != new.condition
+    });
+    scores.push(new);
 }

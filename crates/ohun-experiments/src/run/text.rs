@@ -1,16 +1,16 @@
 //! The steps that change text.
 
 use ohun::text::read_lines;
-use ohun_transformer::Generation;
+use ohun_jobs::Purpose;
 use rayon::prelude::*;
 
-use super::Run;
 use super::record::Journal;
-use crate::content::Content;
+use super::state::Run;
 use crate::data::{Text, select};
 use crate::error::Error;
 use crate::pattern::rewrite;
 use crate::recipe::{Respell, Restore};
+use ohun_corpus::Content;
 
 impl Run<'_> {
     pub(super) fn restore(
@@ -18,15 +18,18 @@ impl Run<'_> {
         step: &Restore,
         journal: &mut Journal<'_>,
     ) -> Result<(), Error> {
-        let open = || self.system(&step.model, Generation::default(), false)?.1.restorer();
-        let (restorer, mut restored) =
-            ((!journal.record.is_finished).then(open).transpose()?, Vec::new());
+        let mut restorer = None;
+        if !journal.record.is_finished {
+            let (_, system) = self.system(&step.model, &self.loader(), Purpose::Restore)?;
+            restorer = Some(system.restorer()?);
+        }
+        let mut restored = Vec::new();
         for (text, nth) in select(&self.texts, &step.text).zip(1..) {
-            let path = self.places.out.join("run.sets").join(format!("{}.{nth}.txt", step.set));
+            let path = self.options.out.join("run.sets").join(format!("{}.{nth}.txt", step.set));
             if let Some(restorer) = &restorer {
                 self.out
                     .write(&path, restorer.try_restore(&text.lines()?.join("\n"))?.as_bytes())?;
-                journal.made(&path, self.places.out);
+                journal.made(&path, self.options.out);
             }
             let content = Content::Lines(read_lines(&path)?);
             restored.push(Text {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use candle_core::Var;
-use ohun_store::{Archive, ArchiveWriter, AtomicFile, Format};
+use ohun_store::{Archive, ArchiveFormat, ArchiveWriter, AtomicFile};
 use serde::{Deserialize, Serialize};
 
 use super::error::Error;
@@ -14,7 +14,7 @@ use super::run_id::RunId;
 use super::tensor_data::{assign, values};
 use super::weights::Weights;
 
-const FORMAT: Format = Format { kind: "checkpoint", magic: *b"OHUNCKPT", version: 2 };
+const FORMAT: ArchiveFormat = ArchiveFormat { kind: "checkpoint", magic: *b"OHUNCKPT", version: 2 };
 
 /// Where and how often a run saves its state.
 #[derive(Clone, Debug)]

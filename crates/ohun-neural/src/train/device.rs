@@ -1,12 +1,10 @@
 //! Where a network computes.
 
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
 
 use candle_core::{DType, Result, Tensor};
 
 use super::error::{Error, without_backtrace};
-use super::ops::{WeightLayout, linear};
 
 /// Each candle device has its own memory, so the process opens the GPU once.
 static GPU: LazyLock<Result<candle_core::Device>> =
@@ -48,21 +46,6 @@ impl Device {
             Self::Reference => DType::F64,
         };
         tensor.to_device(self.candle()?)?.to_dtype(precision)
-    }
-
-    /// Its throughput in multiplications a second, measured on large matrices for a moment.
-    pub fn speed(self) -> Result<f64> {
-        const SIDE: usize = 768;
-        let square =
-            self.activations(&Tensor::ones((SIDE, SIDE), DType::F32, &candle_core::Device::Cpu)?)?;
-        let start = Instant::now();
-        let mut quickest = Duration::MAX;
-        while start.elapsed() < Duration::from_millis(200) {
-            let round = Instant::now();
-            linear(&square, &square, None, WeightLayout::InOut)?.device().synchronize()?;
-            quickest = quickest.min(round.elapsed());
-        }
-        Ok(SIDE.pow(3) as f64 / quickest.as_secs_f64())
     }
 
     /// The bytes that are free on a GPU. Other devices have no memory of their own.

@@ -51,8 +51,8 @@ impl Orthography {
     pub fn find_or_generic(language: &str) -> Result<Self, Error> {
         match Self::find(language) {
             Err(Error::UnknownLanguage { name, .. }) => {
-                let (name, letters) =
-                    (toml::Value::from(name), include_str!("../../orthographies/generic.toml"));
+                let name = toml::Value::from(name);
+                let letters = include_str!("../../orthographies/generic.toml");
                 Self::parse(&format!("code = {name}\nname = {name}\n{letters}"))
             }
             found => found,

@@ -85,8 +85,9 @@ impl Orthography {
     /// ```
     pub fn split_syllables(&self, word: &str) -> Vec<Syllable> {
         let letters = self.sounds_of(word);
-        let (mut nuclei, mut syllables, mut start) =
-            (self.nuclei(&letters).peekable(), Vec::new(), 0);
+        let mut nuclei = self.nuclei(&letters).peekable();
+        let mut syllables = Vec::new();
+        let mut start = 0;
         while let Some(nucleus) = nuclei.next() {
             let end = match nuclei.peek() {
                 Some(_) => nucleus + 1 + usize::from(self.is_coda(&letters, nucleus + 1)),

@@ -67,4 +67,4 @@ const DISTILBERT: Family = Family {
     masked_head: ["vocab_transform", "vocab_layer_norm", "vocab_projector.bias"],
 };
 
-pub(super) static FAMILIES: [Family; 4] = [BERT, DISTILBERT, ROBERTA, XLM_ROBERTA];
+pub(crate) static FAMILIES: [Family; 4] = [BERT, DISTILBERT, ROBERTA, XLM_ROBERTA];

@@ -12,6 +12,7 @@ mod tokenizer;
 pub use adapter::Lora;
 pub(crate) use adapter::{Adapter, FACTORS, TaskType};
 pub(crate) use config::EncoderConfig;
+pub(crate) use family::FAMILIES;
 pub use source::Source;
 pub(crate) use source::{ModelFiles, read_text};
 pub(crate) use tensors::{LazyTensor, StateDict, sample, write_tensors};

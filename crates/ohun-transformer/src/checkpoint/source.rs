@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use ohun::ModelRef;
 use ohun::text::TextReader;
 use serde::de::DeserializeOwned;
 
@@ -21,15 +22,16 @@ pub enum Source {
 impl Source {
     /// The hub's model for `hf:NAME`, and a folder for anything else.
     pub fn new(name: impl AsRef<Path>) -> Self {
-        match name.as_ref().to_str().and_then(|name| name.strip_prefix("hf:")) {
-            Some(name) => Self::Hub(name.to_owned()),
-            None => Self::Folder(name.as_ref().to_owned()),
-        }
+        Self::of(&ModelRef::new(&name)).unwrap_or_else(|| Self::Folder(name.as_ref().to_owned()))
     }
 
-    /// Like [`new`](Self::new), unless `name` is neither a hub name nor a folder that exists.
-    pub fn find(name: impl AsRef<Path>) -> Option<Self> {
-        Some(Self::new(name)).filter(|source| !matches!(source, Self::Folder(f) if !f.is_dir()))
+    /// Where `model` is, if it could be a transformer.
+    pub fn of(model: &ModelRef) -> Option<Self> {
+        match model {
+            ModelRef::Hub(name) => Some(Self::Hub(name.clone())),
+            ModelRef::File(path) | ModelRef::Folder(path) => Some(Self::Folder(path.clone())),
+            ModelRef::Builtin(_) | ModelRef::Chat(_) | ModelRef::Saved(_) => None,
+        }
     }
 }
 

@@ -56,9 +56,9 @@ impl LmCheckpoint {
     /// The lowest precision that is lossless.
     pub fn exact_precision(&self) -> Precision {
         if self.architecture.is_in_bf16 && self.adapter.is_none() {
-            Precision::Half
+            Precision::Bf16
         } else {
-            Precision::Float
+            Precision::F32
         }
     }
 

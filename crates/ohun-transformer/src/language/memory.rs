@@ -51,12 +51,12 @@ fn bytes(
         WeightMode::Adapted(_, precision) => {
             (precision, 2.0, decoder * (10.0 * width + 3.0 * inner) + vocabulary)
         }
-        WeightMode::Trained => (Precision::Float, 4.0, 0.0),
+        WeightMode::Trained => (Precision::F32, 4.0, 0.0),
     };
     let (weight_bytes, activation_bytes) = match precision {
         _ if device == Device::Cuda => (2.0, 2.0),
-        Precision::Float => (4.0, 4.0),
-        Precision::Half => (2.0, 4.0),
+        Precision::F32 => (4.0, 4.0),
+        Precision::Bf16 => (2.0, 4.0),
         Precision::Int8 => (1.0, 4.0),
     };
     (head + architecture.weights()) * copies * weight_bytes

@@ -13,7 +13,6 @@ mod stack;
 mod template;
 mod vocabulary;
 
-use std::error::Error as _;
 use std::fmt;
 use std::num::NonZeroU16;
 
@@ -150,16 +149,7 @@ impl LanguageModel {
         asked: impl Iterator<Item = (&'a str, Decoding)> + Send,
     ) -> std::result::Result<Vec<Reply>, ohun::Error> {
         // A step shares out hundreds of small jobs, which is slow from outside the pool.
-        rayon::scope(|_| self.generate(asked)).map_err(|error| {
-            let mut fault = match &error {
-                Error::Load { fault, .. } => fault.clone(),
-                other => other.to_string(),
-            };
-            for cause in std::iter::successors(error.source(), |&cause| cause.source()) {
-                fault += &format!(": {cause}");
-            }
-            ohun::Error::Rewriter { name: self.source.to_string(), fault }
-        })
+        Ok(rayon::scope(|_| self.generate(asked))?)
     }
 }
 
@@ -223,7 +213,7 @@ impl Replier for LanguageModel {
         Ok(fitting.iter().map(reply).collect())
     }
 
-    fn is_steered(&self) -> bool {
+    fn is_constrained(&self) -> bool {
         true
     }
 }

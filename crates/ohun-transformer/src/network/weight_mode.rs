@@ -14,7 +14,7 @@ pub(crate) enum WeightMode {
 }
 
 impl WeightMode {
-    pub const FLOAT: Self = Self::Frozen(Precision::Float);
+    pub const FLOAT: Self = Self::Frozen(Precision::F32);
 
     /// Refuses a device that is missing, or that cannot hold weights in this way.
     pub fn check(self, device: Device) -> Result<()> {

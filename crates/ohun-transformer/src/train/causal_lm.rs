@@ -5,7 +5,7 @@ use fastrand::Rng;
 use ohun_neural::train::{Graph, Objective, RunId, Weights};
 
 use super::predictions::Predictions;
-use super::settings::{Batch, Settings};
+use super::settings::{Batch, TrainerSettings};
 use crate::language::{LmNetwork, common_prefix_len};
 use crate::network::DropoutState;
 
@@ -20,7 +20,7 @@ pub(super) struct CausalLmObjective {
     pub network: LmNetwork,
     pub training: Vec<PromptCompletion>,
     pub dev: Vec<PromptCompletion>,
-    pub settings: Settings,
+    pub settings: TrainerSettings,
     pub run_id: RunId,
 }
 
@@ -146,7 +146,7 @@ mod tests {
                 network,
                 training: vec![],
                 dev: vec![],
-                settings: Settings::for_lora(),
+                settings: TrainerSettings::for_lora(),
                 run_id: RunId::new(0, &(), 0),
             };
 

@@ -11,14 +11,14 @@ use ohun_neural::train::{RunId, Weights};
 use rayon::prelude::*;
 
 use super::format_1;
-use super::settings::Tuning;
+use super::settings::FineTuneSettings;
 use super::token_classification::{LabelledWindow, TaskData, TokenClassification};
 use super::weighting::LossWeighter;
 use crate::checkpoint::{Checkpoint, ModelFiles, Source, StateDict};
 use crate::error::{Error, Result};
 use crate::model::{Head, Manifest, TaggerCheckpoint, VERSION};
 use crate::network::{Loaders, TagNetwork, WeightMode, windows};
-use crate::output::Output;
+use crate::output::OutputDir;
 use crate::transformer::Transformer;
 
 /// Training text, and dev text.
@@ -31,8 +31,8 @@ type TrainAndDev = [Vec<Sentence>; 2];
 pub fn fine_tune(
     corpus: &TaggedCorpus,
     encoders: &[Source],
-    tuning: Tuning,
-    output: &Output,
+    tuning: FineTuneSettings,
+    output: &OutputDir,
     on_progress: &mut dyn FnMut(Event),
 ) -> Result<()> {
     tuning.check(encoders.len())?;
@@ -53,7 +53,7 @@ pub fn fine_tune(
 pub(super) fn prepare(
     corpus: &TaggedCorpus,
     encoders: &[Source],
-    tuning: Tuning,
+    tuning: FineTuneSettings,
 ) -> Result<(TaggerCheckpoint, Vec<TaskData>, RunId)> {
     let orthography = corpus.orthography();
     let (heads, texts) = heads_and_texts(corpus, tuning.mixed)?;
@@ -74,7 +74,10 @@ pub(super) fn prepare(
     if !model.manifest.is_joint() {
         keep_or_drop_head(&mut model.checkpoints[0], &mut model.manifest.heads[0].labels);
         if tuning.lora.is_some() && model.checkpoints[0].is_adapter {
-            return Err(Error::load(&encoders[0], "it is an adapter; `ohun merge` it first"));
+            return Err(Error::load(
+                &encoders[0],
+                "it is an adapter; merge it into its model first",
+            ));
         }
     }
 
@@ -141,12 +144,12 @@ fn heads_and_texts(corpus: &TaggedCorpus, is_mixed: bool) -> Result<(Vec<Head>, 
 pub(super) fn assemble(
     model: &Arc<TaggerCheckpoint>,
     task_data: Vec<TaskData>,
-    tuning: Tuning,
+    tuning: FineTuneSettings,
     run_id: RunId,
 ) -> Result<(TokenClassification, Loaders<'_>)> {
-    let Tuning { settings, lora, weighting, .. } = tuning;
+    let FineTuneSettings { settings, lora, weighting, .. } = tuning;
     let weight_mode =
-        lora.map_or(WeightMode::Trained, |lora| WeightMode::Adapted(lora, Precision::Float));
+        lora.map_or(WeightMode::Trained, |lora| WeightMode::Adapted(lora, Precision::F32));
     let loaders = Loaders::new(model, weight_mode, settings.device);
     let dev = task_data.iter().flat_map(|encode_task| &encode_task.dev);
     let dev: Vec<_> = dev.flat_map(|sentence| windows(model, &sentence.tokens)).collect();

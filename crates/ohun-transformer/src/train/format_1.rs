@@ -6,18 +6,18 @@ use ohun::train::hash_texts;
 use ohun_chat::Prompt;
 use serde_json::{Value, json};
 
-use super::settings::{Settings, Tuning};
+use super::settings::{FineTuneSettings, TrainerSettings};
 use crate::checkpoint::Lora;
 use crate::model::Manifest;
 
 /// `encoders` are the identities of the checkpoints that the run starts from.
 pub(super) fn fine_tuning_hash<'a>(
     sentences: impl Iterator<Item = &'a Sentence>,
-    tuning: Tuning,
+    tuning: FineTuneSettings,
     encoders: &[Value],
     manifest: &Manifest,
 ) -> u64 {
-    let Tuning { settings, mixed, as_typed, lora, merge, weighting } = tuning;
+    let FineTuneSettings { settings, mixed, as_typed, lora, merge, weighting } = tuning;
     let tuning = json!({
         "settings": settings_json(settings),
         "mixed": mixed,
@@ -30,13 +30,17 @@ pub(super) fn fine_tuning_hash<'a>(
     hash_run(text, json!([tuning, encoders, manifest]))
 }
 
-pub(super) fn pretraining_hash(text: [&[String]; 2], settings: Settings, encoder: &Value) -> u64 {
+pub(super) fn pretraining_hash(
+    text: [&[String]; 2],
+    settings: TrainerSettings,
+    encoder: &Value,
+) -> u64 {
     hash_run(text.into_iter().flatten(), json!([settings_json(settings), encoder]))
 }
 
 pub(super) fn decoder_hash(
     text: [&[String]; 2],
-    settings: Settings,
+    settings: TrainerSettings,
     lora: Lora,
     is_bf16: bool,
     prompt: &Prompt,
@@ -50,7 +54,7 @@ fn hash_run<'a>(text: impl Iterator<Item = &'a String>, run: Value) -> u64 {
     hash_texts(hash_texts(0, text), [run.to_string()])
 }
 
-fn settings_json(settings: Settings) -> Value {
+fn settings_json(settings: TrainerSettings) -> Value {
     json!({
         "epochs": settings.epochs,
         "patience": settings.patience,
@@ -59,7 +63,7 @@ fn settings_json(settings: Settings) -> Value {
         "learning_rate": settings.learning_rate,
         "warm_up": settings.warm_up,
         "weight_decay": settings.weight_decay,
-        "clip": settings.clip,
+        "clip": settings.max_grad_norm,
         "seed": settings.seed,
     })
 }

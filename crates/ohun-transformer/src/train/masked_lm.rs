@@ -5,7 +5,7 @@ use fastrand::Rng;
 use ohun_neural::train::{Graph, Objective, RunId, Weights};
 
 use super::predictions::Predictions;
-use super::settings::{Batch, Settings};
+use super::settings::{Batch, TrainerSettings};
 use crate::checkpoint::Tokenizer;
 use crate::network::{DropoutState, EncoderInput, MaskedLm};
 
@@ -21,7 +21,7 @@ pub(super) struct MaskedLmObjective<'a> {
     /// Runs of sub-words that fit in a sequence.
     pub training: Vec<Vec<u32>>,
     pub dev: Vec<Vec<u32>>,
-    pub settings: Settings,
+    pub settings: TrainerSettings,
     pub run_id: RunId,
 }
 

@@ -14,7 +14,7 @@ mod tune_restorer;
 mod weighting;
 
 pub use fine_tune::fine_tune;
-pub use pretrain::{Pretraining, Sizes, Start, pretrain};
-pub use settings::{Settings, Tuning};
-pub use tune_restorer::{Lessons, tune_restorer};
+pub use pretrain::{EncoderSizes, PretrainingData, PretrainingStart, pretrain};
+pub use settings::{FineTuneSettings, TrainerSettings};
+pub use tune_restorer::{FineTuningData, tune_restorer};
 pub use weighting::Weighting;

@@ -12,22 +12,22 @@ use ohun_neural::train::ops::{gather, row_cross_entropy};
 use ohun_neural::train::{Graph, Objective, RunId, Weights, fit, values};
 
 use super::fine_tune::{assemble, prepare};
-use super::{Settings, Tuning};
+use super::{FineTuneSettings, TrainerSettings};
 use crate::checkpoint::{Checkpoint, Lora, ModelFiles, Source};
 use crate::network::{DropoutState, EncoderInput, Loader, MaskedLm, WeightMode, WordEmbeddings};
 
 const FIXTURES: &str = "tests/fixtures";
 const DEVICES: [Device; 2] = [Device::Cpu, Device::Reference];
 
-fn settings(device: Device) -> Settings {
-    Settings {
+fn settings(device: Device) -> TrainerSettings {
+    TrainerSettings {
         epochs: 1,
         learning_rate: 0.01,
         warm_up: 0.3,
         weight_decay: 0.1,
-        clip: 0.5,
+        max_grad_norm: 0.5,
         device,
-        ..Settings::for_fine_tuning()
+        ..TrainerSettings::for_fine_tuning()
     }
 }
 
@@ -91,7 +91,7 @@ fn assert_close(ours: BTreeMap<String, Tensor>, theirs: BTreeMap<String, Tensor>
 fn check_and_train(
     objective: &impl Objective,
     vars: Vec<(String, Var)>,
-    settings: Settings,
+    settings: TrainerSettings,
     expected: BTreeMap<String, Tensor>,
 ) {
     let (names, vars): (Vec<_>, Vec<_>) = vars.into_iter().unzip();
@@ -120,10 +120,10 @@ fn assert_same_end(mut ours: BTreeMap<String, Tensor>, reference: &Reference) {
     assert_close(ours, theirs, 2e-5);
 }
 
-fn check_tagger(name: &str, lora: Option<Lora>, settings: Settings) {
+fn check_tagger(name: &str, lora: Option<Lora>, settings: TrainerSettings) {
     let mut corpus = TaggedCorpus::new(Orthography::builtin("yor").unwrap());
     corpus.add(ohun::train::Source::new("ner", Role::Train), text::Task::Ner, sentences()).unwrap();
-    let tuning = Tuning { settings, mixed: false, ..Tuning::new(lora) };
+    let tuning = FineTuneSettings { settings, mixed: false, ..FineTuneSettings::new(lora) };
     let encoders = [Source::new(format!("{FIXTURES}/xlm-roberta"))];
     let (model, task_data, run_id) = prepare(&corpus, &encoders, tuning).unwrap();
     let model = Arc::new(model);
@@ -158,7 +158,11 @@ fn fine_tuning_follows_pytorch() {
 
 #[test]
 fn accumulated_batches_equal_one_large_one() {
-    check_tagger("full", None, Settings { batch_size: 2, accumulate: 3, ..settings(Device::Cpu) });
+    check_tagger(
+        "full",
+        None,
+        TrainerSettings { batch_size: 2, accumulate: 3, ..settings(Device::Cpu) },
+    );
 }
 
 #[test]

@@ -8,19 +8,19 @@ use serde_json::json;
 
 use super::format_1;
 use super::masked_lm::MaskedLmObjective;
-use super::settings::{Settings, require};
+use super::settings::{TrainerSettings, require};
 use crate::checkpoint::{
     Checkpoint, EncoderConfig, ModelFiles, Source, StateDict, Tokenizer, write_tensors,
 };
 use crate::error::{Error, Result};
 use crate::model::WEIGHTS;
 use crate::network::{Loader, MaskedLm, WeightMode};
-use crate::output::Output;
+use crate::output::OutputDir;
 
 /// The sizes of a new RoBERTa. The defaults are IgboBERT's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Sizes {
+pub struct EncoderSizes {
     /// The most entries of its byte-level BPE tokenizer. A small text may give fewer.
     pub vocabulary: usize,
     /// Its layers.
@@ -31,7 +31,7 @@ pub struct Sizes {
     pub heads: usize,
 }
 
-impl Default for Sizes {
+impl Default for EncoderSizes {
     fn default() -> Self {
         Self { vocabulary: 52_000, layers: 6, width: 768, heads: 12 }
     }
@@ -39,16 +39,16 @@ impl Default for Sizes {
 
 /// What pre-training starts from.
 #[derive(Clone, Debug)]
-pub enum Start {
+pub enum PretrainingStart {
     /// A tokenizer learnt from the text, and random weights.
-    Scratch(Sizes),
+    Scratch(EncoderSizes),
     /// A checkpoint, with its own tokenizer.
     From(Source),
 }
 
 /// What to pre-train on.
 #[derive(Clone, Debug)]
-pub struct Pretraining {
+pub struct PretrainingData {
     /// The text, with a sentence or a paragraph on each line. A long line is cut into sequences.
     pub training: Vec<String>,
     /// Lines for choosing an epoch. If there are none, some are held out.
@@ -59,10 +59,10 @@ pub struct Pretraining {
 
 /// Trains an encoder as a masked language model, and saves the epoch with the best dev accuracy.
 pub fn pretrain(
-    text: Pretraining,
-    start: &Start,
-    settings: Settings,
-    output: &Output,
+    text: PretrainingData,
+    start: &PretrainingStart,
+    settings: TrainerSettings,
+    output: &OutputDir,
     on_progress: &mut dyn FnMut(Event),
 ) -> Result<()> {
     settings.check()?;
@@ -79,11 +79,11 @@ pub fn pretrain(
     }
     ensure_dev(&mut training, &mut dev);
     let checkpoint = match start {
-        Start::From(source) => {
+        PretrainingStart::From(source) => {
             output.check(std::slice::from_ref(source))?;
             Checkpoint::open(&ModelFiles::open(source)?)?
         }
-        Start::Scratch(sizes) => {
+        PretrainingStart::Scratch(sizes) => {
             output.check(&[])?;
             sizes.checkpoint(&training, Source::Folder(output.folder.clone()))?
         }
@@ -91,7 +91,7 @@ pub fn pretrain(
 
     let Checkpoint { source, config, tokenizer, tensors, .. } = &checkpoint;
     let mut loader = Loader::new(source, tensors, WeightMode::Trained, settings.device);
-    loader.seed = matches!(start, Start::Scratch(_)).then_some(settings.seed);
+    loader.seed = matches!(start, PretrainingStart::Scratch(_)).then_some(settings.seed);
     let runs = |lines: &[String]| -> Vec<Vec<u32>> {
         let runs = |line: &String| {
             Vec::from_iter(tokenizer.encode(line).chunks(config.capacity()).map(Vec::from))
@@ -129,7 +129,7 @@ pub fn pretrain(
     })
 }
 
-impl Sizes {
+impl EncoderSizes {
     /// Refuses sizes that are out of range.
     pub fn check(self) -> Result<()> {
         let Self { vocabulary, layers, width, heads } = self;

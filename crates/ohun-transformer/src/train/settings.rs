@@ -11,7 +11,7 @@ use crate::model::Merge;
 
 /// How to train a transformer: by AdamW, with linear warm-up and linear decay to 0.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
+pub struct TrainerSettings {
     /// The passes over the text. The one with the best dev score is kept.
     pub epochs: usize,
     /// Early stopping: the run ends after this many epochs in a row that score below the best. With
@@ -28,7 +28,8 @@ pub struct Settings {
     /// AdamW's weight decay, which applies only to matrices.
     pub weight_decay: f32,
     /// The global gradient norm is clipped to this.
-    pub clip: f32,
+    #[serde(rename = "clip")]
+    pub max_grad_norm: f32,
     /// Seeds new weights, the order of the text, and dropout.
     pub seed: u64,
     /// Where to train. A stopped run may resume on another device.
@@ -36,7 +37,7 @@ pub struct Settings {
     pub device: Device,
 }
 
-impl Settings {
+impl TrainerSettings {
     /// For training all of an encoder as a tagger.
     pub fn for_fine_tuning() -> Self {
         Self {
@@ -47,7 +48,7 @@ impl Settings {
             learning_rate: 5e-5,
             warm_up: 0.06,
             weight_decay: 0.01,
-            clip: 1.0,
+            max_grad_norm: 1.0,
             seed: 1,
             device: Device::Cpu,
         }
@@ -78,7 +79,10 @@ impl Settings {
             ),
             ((0.0..1.0).contains(&self.warm_up), "the warm-up must be at least 0 and below 1"),
             ((0.0..=1.0).contains(&self.weight_decay), "the weight decay must be from 0 to 1"),
-            (self.clip > 0.0 && self.clip.is_finite(), "the length to clip at must be above 0"),
+            (
+                self.max_grad_norm > 0.0 && self.max_grad_norm.is_finite(),
+                "the length to clip at must be above 0",
+            ),
         ])?;
         Ok(self.device.check()?)
     }
@@ -105,7 +109,7 @@ impl Settings {
             warmup_ratio: self.warm_up,
             weight_decay: self.weight_decay,
             beta2: 0.999,
-            max_grad_norm: self.clip,
+            max_grad_norm: self.max_grad_norm,
             seed: self.seed,
             ..Hyperparameters::default()
         }
@@ -136,9 +140,9 @@ impl Settings {
 
 /// How to fine-tune.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Tuning {
+pub struct FineTuneSettings {
     /// The optimiser and its schedule.
-    pub settings: Settings,
+    pub settings: TrainerSettings,
     /// Whether an epoch also has a stripped copy of each sentence that has marks.
     pub mixed: bool,
     /// Whether words go to the tokenizer as they were typed, now and when the model runs.
@@ -151,14 +155,14 @@ pub struct Tuning {
     pub weighting: Weighting,
 }
 
-impl Tuning {
+impl FineTuneSettings {
     /// The defaults for full fine-tuning or, given its settings, for a LoRA adapter.
     pub fn new(lora: Option<Lora>) -> Self {
         Self {
             settings: if lora.is_some() {
-                Settings::for_lora()
+                TrainerSettings::for_lora()
             } else {
-                Settings::for_fine_tuning()
+                TrainerSettings::for_fine_tuning()
             },
             mixed: true,
             as_typed: false,

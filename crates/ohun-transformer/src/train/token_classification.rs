@@ -7,7 +7,7 @@ use ohun::train::dev_score;
 use ohun_neural::train::ops::row_cross_entropy;
 use ohun_neural::train::{Graph, Objective, RunId, Weights};
 
-use super::settings::{Batch, Settings};
+use super::settings::{Batch, TrainerSettings};
 use super::weighting::LossWeighter;
 use crate::network::{DropoutState, EncodedWindow};
 use crate::transformer::Transformer;
@@ -27,7 +27,7 @@ pub(super) struct TaskData {
 pub(super) struct TokenClassification {
     pub transformer: Transformer,
     pub task_data: Vec<TaskData>,
-    pub settings: Settings,
+    pub settings: TrainerSettings,
     pub weighter: LossWeighter,
     pub run_id: RunId,
 }

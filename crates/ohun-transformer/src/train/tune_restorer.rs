@@ -9,21 +9,21 @@ use rayon::prelude::*;
 
 use super::causal_lm::{CausalLmObjective, PromptCompletion};
 use super::format_1;
-use super::settings::Settings;
+use super::settings::TrainerSettings;
 use crate::checkpoint::{Lora, Source, TaskType, sample};
 use crate::error::{Error, Result};
 use crate::language::{
     AdapterMetadata, LmCheckpoint, LmNetwork, PromptEncoder, adaptable, check_room, fits,
 };
 use crate::network::{Loader, WeightMode};
-use crate::output::Output;
+use crate::output::OutputDir;
 
 /// Training keeps every attention matrix, so its memory grows with the square of this.
 const MAX_TRAINING_TOKENS: usize = 2048;
 
 /// The fine-tuning data of a language model.
 #[derive(Clone, Debug)]
-pub struct Lessons {
+pub struct FineTuningData {
     /// Fully marked text, with a sentence or a paragraph on each line.
     pub training: Vec<String>,
     /// Lines for choosing an epoch. If there are none, some are held out.
@@ -38,11 +38,11 @@ pub struct Lessons {
 /// the epoch with the best next-token accuracy on the dev text. By default, the decoder's own
 /// weights have the lowest `precision` that is lossless.
 pub fn tune_restorer(
-    dataset: Lessons,
+    dataset: FineTuningData,
     source: &Source,
     (lora, precision): (Lora, Option<Precision>),
-    settings: Settings,
-    output: &Output,
+    settings: TrainerSettings,
+    output: &OutputDir,
     on_progress: &mut dyn FnMut(Event),
 ) -> Result<()> {
     settings.check_with(Some(lora))?;
@@ -74,7 +74,7 @@ pub fn tune_restorer(
 
     let identity =
         tensors.0.get("model.layers.0.self_attn.o_proj.weight").map(sample).transpose()?;
-    let is_bf16 = precision == Precision::Half;
+    let is_bf16 = precision == Precision::Bf16;
     let format_1 = format_1::decoder_hash(
         [&training, &dev],
         settings,

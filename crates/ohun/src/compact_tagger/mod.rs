@@ -120,7 +120,7 @@ impl TagEngine for CompactTagger {
         &self.config.segmenter
     }
 
-    fn label(&self, sentences: &[Vec<&str>]) -> Vec<Labelled<'_>> {
+    fn label(&self, sentences: &[Vec<&str>]) -> Result<Vec<Labelled<'_>>, crate::Error> {
         let Self { orthography, config, .. } = self;
         let inputs =
             FeatureExtractor { orthography, config, hints: self.hints.as_ref() }.read(sentences);
@@ -137,7 +137,7 @@ impl TagEngine for CompactTagger {
             rest = later;
             self.decode(Crf { labels, width, emissions, transitions: &transitions })
         };
-        inputs.lengths.into_iter().map(decode).collect()
+        Ok(inputs.lengths.into_iter().map(decode).collect())
     }
 }
 

@@ -17,6 +17,7 @@ pub(crate) use passage::{bare_key, plain_symbol};
 pub use rewriter::{Draft, Rewriter, split_to_fit};
 
 pub use crate::batch::batches_of;
+use crate::error::Error;
 pub use crate::stop::check_cancelled;
 pub use crate::tag::Segmenter;
 
@@ -38,11 +39,11 @@ pub trait Engine: Send + Sync {
 
 /// A model that gives each token of a sentence a tag.
 pub trait TagEngine: Send + Sync {
-    /// How raw text must be cut for this engine.
+    /// How raw text must be tokenized for this engine.
     fn segmenter(&self) -> &Segmenter;
 
     /// The tags of each sentence. No sentence may affect the result for another.
-    fn label(&self, sentences: &[Vec<&str>]) -> Vec<Labelled<'_>>;
+    fn label(&self, sentences: &[Vec<&str>]) -> Result<Vec<Labelled<'_>>, Error>;
 }
 
 /// The tags of one sentence.

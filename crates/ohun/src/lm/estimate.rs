@@ -12,6 +12,7 @@ const BUCKETS: usize = 12;
 /// How probability mass is reserved for unseen n-grams.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Smoothing {
     /// Linear interpolation of all orders, with weights fitted on held-out text.
     #[default]

@@ -2,20 +2,22 @@
 
 mod card;
 mod engines;
+mod reference;
 
 use std::fs;
 use std::path::Path;
 
 use bytes::Bytes;
-use ohun_store::{Archive, Format, MODEL_MAGIC, write_atomically};
+use ohun_store::{Archive, ArchiveFormat, MODEL_MAGIC, write_atomically};
 use ohun_text::Orthography;
 
 use crate::error::Error;
 pub use card::{Card, Score, SourceCredit};
 #[cfg(feature = "train")]
 pub(crate) use engines::{RESTORE, RestorerConfig, TaggerConfig};
+pub use reference::ModelRef;
 
-const FORMAT: Format = Format { kind: "model", magic: MODEL_MAGIC, version: 2 };
+const FORMAT: ArchiveFormat = ArchiveFormat { kind: "model", magic: MODEL_MAGIC, version: 2 };
 
 /// Each built-in model, by its language's code.
 static BUILTIN: &[(&str, &[u8])] = &[

@@ -20,6 +20,7 @@ const PROPOSALS: usize = 12;
 /// What an n-gram is a run of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Unit {
     /// Words and punctuation. A word that was never seen is left as it is.
     #[default]

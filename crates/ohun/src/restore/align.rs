@@ -43,7 +43,9 @@ pub(super) fn align(
         }
     }
 
-    let (mut i, mut j, mut pairs) = (draft.len(), known.len(), Vec::new());
+    let mut i = draft.len();
+    let mut j = known.len();
+    let mut pairs = Vec::new();
     while i > 0 && j > 0 {
         if best[i][j] == best[i][j - 1] {
             j -= 1;

@@ -14,9 +14,10 @@ use serde::Serialize;
 use super::choose::{Choices, FAINTEST};
 use super::pins::Pins;
 use super::trust::right_if_unknown;
-use super::{Alternative, Restorer};
+use super::{Alternative, FallibleRestorer};
 use crate::batch::{batches, blocks};
 use crate::engine::{Case, Item, Passage};
+use crate::error::Error;
 
 /// The odds that a writer puts one particular wrong spelling for the right one. They are about the
 /// lowest that find three quarters of the errors put into Yorùbá dev text.
@@ -25,6 +26,9 @@ const SLIP: f32 = 0.035;
 const HOUSE_DOUBT: f32 = 0.5;
 /// A name is its owner's to spell, so the model's view of one counts for less.
 const NAME_DOUBT: f32 = 0.8;
+/// A writer who has marked a word may have meant to leave the rest bare. With this, a fix at 0.9
+/// changes under one word in 200 of finished Yorùbá dev text.
+const MARKED_DOUBT: f32 = 0.955;
 
 /// What is amiss with a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -72,15 +76,12 @@ impl Finding {
     }
 }
 
-impl Restorer {
-    /// The words of marked `text` whose marks are in doubt, in order.
-    ///
-    /// ```
-    /// let findings = ohun::Restorer::builtin("yor")?.check("Àwọn òmò náà ti lọ sí ilé");
-    /// assert_eq!((findings[0].word.as_str(), findings[0].fix(0.5)), ("òmò", Some("ọmọ")));
-    /// # Ok::<(), ohun::Error>(())
-    /// ```
-    pub fn check(&self, text: &str) -> Vec<Finding> {
+impl FallibleRestorer {
+    /// See [`Restorer::check`](crate::Restorer::check). A restorer with a rewriter refuses.
+    pub fn try_check(&self, text: &str) -> Result<Vec<Finding>, Error> {
+        if self.guard.is_some() {
+            return Err(Error::CannotCheck);
+        }
         let orthography = self.orthography();
         let judges_tones = !self.options.dots_only && self.engine.knows_tones();
         let shown =
@@ -96,7 +97,8 @@ impl Restorer {
                 .collect()
         };
 
-        let (mut findings, mut answered) = (Vec::new(), 0);
+        let mut findings = Vec::new();
+        let mut answered = 0;
         for (_, windows) in blocks(&[text]) {
             let found: Vec<_> =
                 batches(&windows, |w| w.tokens.len()).flat_map_iter(check).collect();
@@ -109,12 +111,13 @@ impl Restorer {
                 answered += window.own.len();
             }
         }
-        findings
+        Ok(findings)
     }
 
     /// The passage with only the `shown` marks. Words whose marks are impossible gain letters.
     fn hide(&self, Choices { window, passage, .. }: &Choices<'_>, shown: Marks) -> Passage {
-        let (orthography, mut hidden) = (self.orthography(), Passage::default());
+        let orthography = self.orthography();
+        let mut hidden = Passage::default();
         for (token, &item) in passage.items().iter().enumerate() {
             let hide = |&form: &Form| orthography.without(form, Marks::ALL.without(shown));
             let mut letters: Vec<_> = passage.letters(token).iter().map(hide).collect();
@@ -133,7 +136,7 @@ type Spellings<'a> = Vec<(&'a [Form], f32)>;
 
 /// One window, as it is typed and with its marks hidden.
 struct Readings<'a> {
-    restorer: &'a Restorer,
+    restorer: &'a FallibleRestorer,
     typed: &'a Choices<'a>,
     hidden: &'a Choices<'a>,
 }
@@ -143,6 +146,9 @@ impl Readings<'_> {
         let window = self.typed.window;
         let finding = |token: usize| {
             let (kind, mut spellings) = self.judge(token)?;
+            if kind == Fault::Missing && self.is_marked(token) {
+                spellings.iter_mut().for_each(|(_, weight)| *weight *= MARKED_DOUBT);
+            }
             spellings.sort_by(|a, b| b.1.total_cmp(&a.1));
             let suggest = |(spelling, weight): (&[Form], f32)| {
                 let mut output = String::new();
@@ -162,9 +168,15 @@ impl Readings<'_> {
         words.filter_map(finding).collect()
     }
 
+    fn is_marked(&self, token: usize) -> bool {
+        let has_marks = |&form: &Form| self.restorer.orthography().marks(form) != Marks::NONE;
+        self.typed.passage.letters(token).iter().any(has_marks)
+    }
+
     /// What is amiss with a token, and the probabilities of its other spellings.
     fn judge(&self, token: usize) -> Option<(Fault, Spellings<'_>)> {
-        let (orthography, typed) = (self.restorer.orthography(), self.typed.passage.letters(token));
+        let orthography = self.restorer.orthography();
+        let typed = self.typed.passage.letters(token);
         let is_house = !self.hidden.passage.is_open(token);
         let foreign = self.hidden.candidates.foreign(token);
         let would_gain = self.typed.best(token) != 0;

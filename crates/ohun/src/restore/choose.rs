@@ -2,7 +2,7 @@
 
 use ohun_text::{CharOffset, Form, Position, TokenKind, Window};
 
-use super::Restorer;
+use super::FallibleRestorer;
 use super::house::Ruling;
 use super::restoration::{Alternative, Word, rounded};
 use super::trust::{trust_the_keyboard, trust_the_writer};
@@ -16,7 +16,7 @@ const REWRITER_SHARE: f32 = 0.51;
 
 /// A window that has been put to the engine.
 pub(super) struct Question<'a> {
-    restorer: &'a Restorer,
+    restorer: &'a FallibleRestorer,
     window: &'a Window,
     /// The tokens that the house lexicon has settled, each with its letters as they were typed.
     settled: Vec<(usize, Ruling<'a>, Vec<Form>)>,
@@ -26,7 +26,7 @@ impl<'a> Question<'a> {
     /// Also gives what the engine is to see: the house spellings are written in and pinned, so
     /// that their neighbours are chosen to fit them.
     pub fn new(
-        restorer: &'a Restorer,
+        restorer: &'a FallibleRestorer,
         window: &'a Window,
         mut passage: Passage,
     ) -> (Self, Passage) {
@@ -106,7 +106,7 @@ impl<'a> Question<'a> {
 
 /// The ranked spellings of each word of one window.
 pub(super) struct Choices<'a> {
-    restorer: &'a Restorer,
+    restorer: &'a FallibleRestorer,
     pub window: &'a Window,
     pub passage: Passage,
     /// For each token, the passage's spelling first, and then others that only add marks to it.
@@ -123,7 +123,8 @@ impl Choices<'_> {
         let mut out = String::with_capacity(own.len() + own.len() / 2);
         let mut copied = own.start;
         for token in core.clone() {
-            let (best, bytes) = (self.best(token), &tokens[token].bytes);
+            let best = self.best(token);
+            let bytes = &tokens[token].bytes;
             if best != 0 {
                 out.push_str(&text[copied..bytes.start]);
                 self.write(token, best, &mut out);
@@ -140,7 +141,8 @@ impl Choices<'_> {
             self.window.core.contains(token) && self.passage.items()[*token].kind == TokenKind::Word
         });
         let report = |(token, span): (usize, std::ops::Range<Position>)| {
-            let (options, best) = (self.candidates.of(token), self.best(token));
+            let options = self.candidates.of(token);
+            let best = self.best(token);
             let spelt = |option: usize| {
                 let mut output = String::new();
                 self.write(token, option, &mut output);

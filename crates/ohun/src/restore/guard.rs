@@ -60,8 +60,8 @@ impl Guard {
         assert_eq!(replies.len(), drafts.len(), "a rewriter answers for every draft");
         let mut replies = replies.iter();
         for (choices, origins) in all.iter_mut().zip(origins) {
-            let (undecided, mut spellings) =
-                (choices.undecided(), vec![None; choices.passage.len()]);
+            let undecided = choices.undecided();
+            let mut spellings = vec![None; choices.passage.len()];
             for (Origin { first, passage }, reply) in origins.into_iter().zip(&mut replies) {
                 for (token, spelling) in align(orthography, &passage, reply) {
                     spellings[first + token] = Some(spelling).filter(|_| undecided[first + token]);
@@ -92,7 +92,8 @@ impl Guard {
         let draft = |piece: Range<usize>| {
             let [first, end] = [piece.start, piece.end]
                 .map(|byte| tokens.partition_point(|token| token.bytes.start < kept.start + byte));
-            let (tokens, origin) = (&tokens[first..end], tokens.get(first)?.bytes.start);
+            let origin = tokens.get(first)?.bytes.start;
+            let tokens = &tokens[first..end];
             let open = (first..).zip(tokens).filter(|&(token, _)| undecided[token]);
             let open =
                 open.map(|(_, Token { bytes, .. })| bytes.start - origin..bytes.end - origin);
@@ -109,12 +110,15 @@ impl Guard {
 
 /// A window as a rewriter sees it, and where its tokens then are. Pinned words are as they will be.
 fn written_out(orthography: &Orthography, choices: &Choices<'_>) -> (String, Vec<Token>) {
-    let (mut text, mut tokens, typed) = (String::new(), Vec::new(), &choices.window.tokens);
+    let mut text = String::new();
+    let mut tokens = Vec::new();
+    let typed = &choices.window.tokens;
     for (index, Token { kind, bytes }) in typed.iter().enumerate() {
         if index > 0 && typed[index - 1].bytes.end < bytes.start {
             text.push(' ');
         }
-        let (start, mut word) = (text.len(), String::new());
+        let start = text.len();
+        let mut word = String::new();
         let option = if choices.passage.is_open(index) { 0 } else { choices.best(index) };
         choices.write(index, option, &mut word);
         text.push_str(&orthography.normalize(&word));

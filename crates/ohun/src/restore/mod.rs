@@ -5,6 +5,7 @@ mod check;
 mod choose;
 mod guard;
 mod house;
+mod infallible;
 mod options;
 mod pins;
 mod restoration;
@@ -21,64 +22,35 @@ use rayon::prelude::*;
 use crate::batch::{batches, blocks};
 use crate::engine::{Engine, Passage, Rewriter};
 use crate::error::Error;
-use crate::model::Model;
 pub use check::{Fault, Finding};
 use choose::{Choices, Question};
 pub use guard::Fallbacks;
 use guard::Guard;
 use house::HouseLexicon;
+pub use infallible::Restorer;
 pub use options::Options;
 pub use pins::Pin;
 use pins::Pins;
 pub use restoration::{Alternative, Restoration, Word};
 
-const FALLIBLE: &str = "a restorer with a rewriter is used through its `try_` methods";
-
-/// Puts marks back. It is cheap to clone, and can be shared between threads.
+/// A restorer that may ask a language model, and so can fail. It is cheap to clone, and can be
+/// shared between threads. Every [`Restorer`] is one.
 #[derive(Clone)]
-pub struct Restorer {
+pub struct FallibleRestorer {
     engine: Arc<dyn Engine>,
     options: Options,
     lexicon: Arc<HouseLexicon>,
     guard: Option<Arc<Guard>>,
 }
 
-impl Restorer {
-    /// A restorer with the built-in model for a language, such as `yor`, `yo` or `Yorùbá`.
-    pub fn builtin(language: &str) -> Result<Self, Error> {
-        Self::new(&Model::builtin(language)?)
-    }
-
-    /// A restorer with a stored model.
-    pub fn new(model: &Model) -> Result<Self, Error> {
-        Ok(Self::with_engine(model.engine()?))
-    }
-
-    /// A restorer with any engine.
-    pub fn with_engine(engine: Arc<dyn Engine>) -> Self {
-        Self { engine, options: Options::default(), lexicon: Arc::default(), guard: None }
-    }
-
-    /// A restorer that adds no tones. Tones that were typed are still kept and used.
-    #[must_use]
-    pub fn dots_only(self) -> Self {
-        Self { options: Options { dots_only: true, ..self.options }, ..self }
-    }
-
+impl FallibleRestorer {
     /// A restorer with these options, if its language has what they need.
     pub fn with_options(self, options: Options) -> Result<Self, Error> {
         options.check(self.orthography())?;
         Ok(Self { options, ..self })
     }
 
-    /// A restorer with a house lexicon, given as the text of its file. Each line is a spelling or
-    /// a phrase that wins over the model or, after `!`, one that is never touched.
-    ///
-    /// ```
-    /// let restorer = ohun::Restorer::builtin("yor")?.with_lexicon("Adè\n!oja")?;
-    /// assert_eq!(restorer.restore("Ade lo si oja"), "Adè lọ sí oja");
-    /// # Ok::<(), ohun::Error>(())
-    /// ```
+    /// See [`Restorer::with_lexicon`].
     pub fn with_lexicon(self, lexicon: &str) -> Result<Self, Error> {
         let lexicon = HouseLexicon::parse(self.orthography(), lexicon)
             .map_err(|(line, fault)| Error::Lexicon { line, fault })?;
@@ -87,9 +59,6 @@ impl Restorer {
 
     /// A restorer that takes its marks from `rewriter`, and from its own engine only for the words
     /// that the rewriter changes or drops. Foreign and finished text is not put to the rewriter.
-    ///
-    /// A rewriter can fail. The methods that begin with `try_` or `stream_` then give its error,
-    /// and the others panic. [`check`](Self::check) does not use it.
     #[must_use]
     pub fn with_rewriter(self, rewriter: Arc<dyn Rewriter>) -> Self {
         Self { guard: Some(Arc::new(Guard::new(rewriter))), ..self }
@@ -105,54 +74,25 @@ impl Restorer {
         self.engine.orthography()
     }
 
-    /// `text` with its marks restored, line by line. Nothing but marks changes.
-    pub fn restore(&self, text: &str) -> String {
-        self.restore_all(&[text]).remove(0)
-    }
-
-    /// Restores each of `texts`, which is faster than one at a time if they are short.
-    pub fn restore_all(&self, texts: &[impl AsRef<str>]) -> Vec<String> {
-        self.try_restore_all(texts).expect(FALLIBLE)
-    }
-
-    /// Like [`restore`](Self::restore), for a restorer with a rewriter.
+    /// See [`Restorer::restore`].
     pub fn try_restore(&self, text: &str) -> Result<String, Error> {
         Ok(self.try_restore_all(&[text])?.remove(0))
     }
 
-    /// Like [`restore_all`](Self::restore_all), for a restorer with a rewriter.
+    /// See [`Restorer::restore_all`].
     pub fn try_restore_all(&self, texts: &[impl AsRef<str>]) -> Result<Vec<String>, Error> {
-        let (mut restored, none) = (vec![String::new(); texts.len()], Pins::default());
+        let mut restored = vec![String::new(); texts.len()];
+        let no_pins = Pins::default();
         for (owners, windows) in blocks(texts) {
-            for (owner, text) in
-                owners.into_iter().zip(self.map(&windows, |_| &none, Choices::text)?)
-            {
+            let parts = self.map(&windows, |_| &no_pins, Choices::text)?;
+            for (owner, text) in owners.into_iter().zip(parts) {
                 restored[owner].push_str(&text);
             }
         }
         Ok(restored)
     }
 
-    /// Restores `text` around its `pins`, and reports on each word. Offsets count from the start
-    /// of `text`.
-    ///
-    /// ```
-    /// # use ohun::{Pin, Restorer};
-    /// let restoration = Restorer::builtin("yor")?.annotate("Ade lo si oja", &[Pin::new(0..3)]);
-    /// assert_eq!(restoration.text, "Ade lọ sí ọjà");
-    /// assert!(restoration.words[3].confidence > 0.5);
-    /// # Ok::<(), ohun::Error>(())
-    /// ```
-    pub fn annotate(&self, text: &str, pins: &[Pin]) -> Restoration {
-        self.annotate_all(&[text], &[pins]).remove(0)
-    }
-
-    /// Annotates each of `texts`. `pins` has those of each text, for as far as it goes.
-    pub fn annotate_all(&self, texts: &[impl AsRef<str>], pins: &[&[Pin]]) -> Vec<Restoration> {
-        self.try_annotate_all(texts, pins).expect(FALLIBLE)
-    }
-
-    /// Like [`annotate_all`](Self::annotate_all), for a restorer with a rewriter.
+    /// See [`Restorer::annotate_all`].
     pub fn try_annotate_all(
         &self,
         texts: &[impl AsRef<str>],
@@ -218,7 +158,7 @@ impl Restorer {
     }
 }
 
-impl fmt::Debug for Restorer {
+impl fmt::Debug for FallibleRestorer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Restorer")
             .field("language", &self.orthography().code())

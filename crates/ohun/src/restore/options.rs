@@ -1,25 +1,44 @@
 //! How a restorer writes.
 
 use ohun_text::Orthography;
+use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 
 /// What a [`Restorer`](crate::Restorer) adds, and what it reports. Typed marks always stay.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
 pub struct Options {
-    /// Add no tones.
+    /// Add dots, and any other marks that are not tones, and no tones.
+    #[cfg_attr(feature = "clap", arg(long))]
     pub dots_only: bool,
-    /// Leave off the case endings, as Arabic is often printed.
+    /// Arabic: leave the last letter of each word without a vowel.
+    #[cfg_attr(feature = "clap", arg(long))]
     pub no_case_endings: bool,
-    /// Give a word before a stop the form that it is spoken in there.
+    /// Arabic: give a word before a stop the form that it is spoken in there.
+    #[cfg_attr(feature = "clap", arg(long))]
     pub pausal: bool,
     /// Leave a word as it is typed unless some spelling has this probability.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "P", default_value_t = 0.0))]
     pub min_confidence: f32,
-    /// Report each word's syllables, with their tones.
+    /// Yorùbá: report each word's syllables and their tones, in JSON.
+    #[cfg_attr(feature = "clap", arg(long))]
     pub syllables: bool,
 }
 
 impl Options {
+    /// The names of the switches that do something in a language.
+    pub fn switches_for(orthography: &Orthography) -> Vec<&'static str> {
+        let switches = [
+            ("dots_only", !orthography.tones().is_empty()),
+            ("no_case_endings", !orthography.case_endings().is_empty()),
+            ("pausal", !orthography.pause().is_empty()),
+            ("syllables", orthography.names_tones()),
+        ];
+        switches.into_iter().filter(|&(_, applies)| applies).map(|(name, _)| name).collect()
+    }
+
     pub(super) fn check(&self, orthography: &Orthography) -> Result<(), Error> {
         let lacks = |what| format!("the {} orthography describes no {what}", orthography.name());
         let fault = if !(0.0..=1.0).contains(&self.min_confidence) {

@@ -5,11 +5,11 @@ use std::io::Write;
 use ohun_text::{TextReader, TextWriter};
 use serde::Serialize;
 
-use super::{Choices, Pin, Pins, Restorer};
+use super::{Choices, FallibleRestorer, Pin, Pins};
 use crate::error::Error;
 use crate::jsonl::{JsonLines, Part};
 
-impl Restorer {
+impl FallibleRestorer {
     /// Restores `input` into `out`, in memory that does not grow with the input. Each line is
     /// answered as soon as it has arrived.
     pub fn stream_text(

@@ -2,13 +2,13 @@
 
 use ohun_text::{Endings, Form, Window};
 
-use super::Restorer;
+use super::FallibleRestorer;
 
 /// The signs at which a reader stops, and those that may stand between a word and one of them.
 const STOPS: &str = ".,;:!?…،؛؟۔";
 const CLOSERS: &str = "\"'”’»«)]}﴾﴿";
 
-impl Restorer {
+impl FallibleRestorer {
     /// Brings a spelling of one of a window's tokens to what the options ask for. No mark that was
     /// typed is taken.
     pub(super) fn style(

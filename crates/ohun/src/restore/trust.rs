@@ -91,7 +91,9 @@ pub(super) fn trust_the_writer(
         };
         options.iter_mut().for_each(|option| option.weight *= 1.0 - as_typed);
         options[0].weight += as_typed;
-        finished.extend((as_typed > 0.5).then_some(token));
+        if as_typed > 0.5 {
+            finished.push(token);
+        }
     }
     finished
 }

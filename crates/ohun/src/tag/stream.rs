@@ -6,11 +6,11 @@ use ohun_text::TextReader;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Piece, Seam, Tagger};
+use super::{FallibleTagger, Piece, Seam};
 use crate::error::Error;
 use crate::jsonl::{JsonLines, Part};
 
-impl Tagger {
+impl FallibleTagger {
     /// Tags `input` in memory that does not grow with it, and hands each run of lines to `write` as
     /// soon as it has arrived. Offsets count from the start of the line.
     pub fn stream(
@@ -20,8 +20,8 @@ impl Tagger {
     ) -> Result<(), Error> {
         let mut seam = Seam::default();
         while let Some(windows) = input.next_windows()? {
-            write(self.stitched(&windows, |at| at.column, &mut seam))
-                .map_err(ohun_text::Error::Write)?;
+            let pieces = self.stitched(&windows, |at| at.column, &mut seam)?;
+            write(pieces).map_err(ohun_text::Error::Write)?;
         }
         Ok(())
     }

@@ -33,7 +33,7 @@ use crate::error::Error;
 pub use crate::lm::Smoothing;
 pub use crate::ngram::Unit;
 pub use crate::ngram::train::{NgramSettings, train_ngram};
-use crate::tag::Tagger;
+use crate::tag::FallibleTagger;
 
 /// Runs the training loop, and checks for cancellation by a [`Stop`](crate::Stop) after each step.
 pub fn fit(
@@ -51,11 +51,11 @@ pub fn fit(
 
 /// What an epoch of a tagger is chosen by: span F1, or accuracy.
 pub fn dev_score(
-    tagger: &Tagger,
+    tagger: &FallibleTagger,
     task: ohun_text::Task,
     dev: &[Sentence],
 ) -> Result<f64, TensorError> {
-    let output = tagger.retag(task, dev).unwrap_or_default();
+    let output = tagger.try_retag(task, dev).map_err(TensorError::wrap)?.unwrap_or_default();
     Ok(score_tags(dev, &output, task.into()).map_err(TensorError::wrap)?.micro.f1)
 }
 

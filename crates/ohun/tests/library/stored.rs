@@ -8,7 +8,7 @@ use ohun::train::{
     train_compact, train_tagger,
 };
 use ohun::{Model, Options, Restorer, Tagger};
-use ohun_store::{Archive, Format};
+use ohun_store::{Archive, ArchiveFormat};
 use serde_json::Value;
 
 const FOLDER: &str = "tests/models/format-1";
@@ -120,13 +120,14 @@ fn a_taggers_checkpoint_of_format_1_resumes() {
     };
     let model = train(&mut |_| ());
 
-    let current = Format { kind: "checkpoint", magic: *b"OHUNCKPT", version: 2 };
+    let current = ArchiveFormat { kind: "checkpoint", magic: *b"OHUNCKPT", version: 2 };
     let mut saved = Archive::parse(std::fs::read(&checkpoints.path).unwrap(), current).unwrap();
     let mut progress: Value = saved.json("place").unwrap();
     progress["run"] = 17_321_339_589_282_906_381_u64.into();
     saved.put_json("place", &progress);
     saved.put_json("run", &());
-    std::fs::write(&checkpoints.path, saved.to_bytes(Format { version: 1, ..current })).unwrap();
+    std::fs::write(&checkpoints.path, saved.to_bytes(ArchiveFormat { version: 1, ..current }))
+        .unwrap();
 
     let resumed = train(&mut |event| assert!(matches!(event, Event::Resumed { .. })));
     assert!(resumed.to_bytes() == model.to_bytes());

@@ -17,9 +17,9 @@ use crate::train::tensor_data::{read, values};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
     /// In 32 bits.
-    Float,
+    F32,
     /// In 16 bits, as bf16. The CPU still computes in 32.
-    Half,
+    Bf16,
     /// In 8 bits, to which activations are then quantised as well.
     Int8,
 }
@@ -72,8 +72,8 @@ impl PackedLinear {
 impl Kernel {
     fn new(weights: Matrix<'_>, bias: Option<Vec<f32>>, precision: Precision) -> Self {
         match precision {
-            Precision::Float => Self::Float(Gemm::new().prepack_b(weights.transposed()), bias),
-            Precision::Half => Self::Half(Bf16Weights::new(weights), bias),
+            Precision::F32 => Self::Float(Gemm::new().prepack_b(weights.transposed()), bias),
+            Precision::Bf16 => Self::Half(Bf16Weights::new(weights), bias),
             Precision::Int8 => Self::Int8(Int8Linear::from_rows(
                 weights.data().expect("only weights for passing back are transposed"),
                 bias.unwrap_or_else(|| vec![0.0; weights.size(0)]),

@@ -131,7 +131,7 @@ fn packed_layers_follow_the_plain_one() {
     let packed = |precision| {
         PackedLinear::new(&weights, Some(&bias), precision, precision != Precision::Int8).unwrap()
     };
-    for (precision, rows) in [Precision::Float, Precision::Half].into_iter().cycle().zip(1..=59) {
+    for (precision, rows) in [Precision::F32, Precision::Bf16].into_iter().cycle().zip(1..=59) {
         let layer = packed(precision);
         let shapes = [(rows, 12), (3, 12), (109, 3)];
         let mask = DropoutMask::new(0.3, 1);

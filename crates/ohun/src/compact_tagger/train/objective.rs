@@ -18,7 +18,7 @@ use crate::compact_tagger::network::{TaggerInputs, TaggerNetwork};
 use crate::compact_tagger::{CompactTagger, CompactTaggerConfig};
 use crate::error::Error;
 use crate::model::Model;
-use crate::tag::Tagger;
+use crate::tag::FallibleTagger;
 use crate::train::{Digest, dev_score, feature_dropout, format_1};
 
 pub(super) const SHARDS_PER_STEP: usize = 2;
@@ -218,7 +218,8 @@ impl<'a> train::Objective for TaggerObjective<'a> {
             self.orthography().clone(),
             &self.archive(weights)?,
         );
-        let tagger = Tagger::with_engine(self.task, Arc::new(engine.map_err(TensorError::wrap)?));
+        let tagger =
+            FallibleTagger::with_engine(self.task, Arc::new(engine.map_err(TensorError::wrap)?));
         dev_score(&tagger, self.task, &self.dev)
     }
 }

@@ -1,20 +1,15 @@
 //! Shows training on standard error: a line for each epoch, and between them a bar on a terminal
 //! or a line now and then in a log.
 
-use std::fmt::Display;
-use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use ohun::train::Event;
 
+use crate::messages::say;
+
 const TICKS: f32 = 10_000.0;
 const LOG_EVERY: Duration = Duration::from_secs(60);
-
-/// Tells the user something. That standard error is closed is no reason to stop.
-pub fn say(message: impl Display) {
-    writeln!(io::stderr(), "{message}").ok();
-}
 
 pub struct Meter {
     bar: ProgressBar,
@@ -32,7 +27,8 @@ impl Meter {
     pub fn new() -> Self {
         let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}");
         let bar = ProgressBar::new(TICKS as u64).with_style(style.expect("the template is valid"));
-        let (bar, now) = (bar.with_finish(ProgressFinish::AndClear), Instant::now());
+        let bar = bar.with_finish(ProgressFinish::AndClear);
+        let now = Instant::now();
         Self { bar, started: now, loss: None, first_step: None, logged: now, epochs_left: 0 }
     }
 
@@ -81,4 +77,15 @@ impl Meter {
             }
         }
     }
+}
+
+/// The allocator returns memory to the system a second after it is freed. A step takes longer than
+/// that to ask for the same again, and would have the system clear it anew each time. Saving a
+/// model needs blocks of other sizes, which would come on top of what is retained.
+pub fn retain_freed_memory(event: Event) {
+    let retains = matches!(event, Event::Step { .. });
+    if !retains {
+        rayon::broadcast(|_| mimalloc::collect(true));
+    }
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, if retains { 30_000 } else { 0 });
 }

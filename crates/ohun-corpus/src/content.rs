@@ -4,12 +4,12 @@ use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::Path;
 
-use ohun::text::{Orthography, Overlap, Strip, open_file};
-use ohun_corpus::{Format, Note, TaggedFile, TaggedText, has_tags};
-use ohun_document::{Document, Layout, Table};
+use ohun_document::{Document, Format, Layout, Table};
+use ohun_text::{Orthography, Overlap, Strip, open_file};
 
-use crate::error::Error;
-use crate::eval::{Test, spread};
+use crate::error::{Error, Note};
+use crate::file::{CorpusFormat, TaggedFile, TaggedText};
+use crate::table::has_tags;
 
 /// What a file holds.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub enum Content {
 
 /// How to read a file.
 #[derive(Clone, Copy, Debug)]
-pub struct Reading<'a> {
+pub struct CorpusReader<'a> {
     /// The column of a table. By default, it is the only one that has text, or that has marks.
     pub column: Option<&'a str>,
     /// The names of tags that a table only numbers.
@@ -31,7 +31,12 @@ pub struct Reading<'a> {
     pub orthography: &'a Orthography,
 }
 
-impl Reading<'_> {
+impl<'a> CorpusReader<'a> {
+    /// A reader that is told no column and no labels.
+    pub fn new(orthography: &'a Orthography) -> Self {
+        Self { column: None, labels: &[], orthography }
+    }
+
     /// Reads tagged or running text, and gives the rows that were skipped.
     pub fn content(&self, path: &Path) -> Result<(Content, Vec<Note>), Error> {
         if self.column.is_none() && is_tagged(path)? {
@@ -67,13 +72,13 @@ impl Reading<'_> {
 }
 
 fn is_tagged(path: &Path) -> Result<bool, Error> {
-    if ohun_document::Format::of(path).is_some_and(ohun_document::Format::is_packed) {
+    if Format::of(path).is_some_and(Format::is_packed) {
         return Ok(false);
     }
-    Ok(match Format::of(path)? {
-        Format::Text => false,
-        Format::Columns => true,
-        Format::JsonLines | Format::Parquet => {
+    Ok(match CorpusFormat::of(path)? {
+        CorpusFormat::Text => false,
+        CorpusFormat::Columns => true,
+        CorpusFormat::JsonLines | CorpusFormat::Parquet => {
             let name = path.display().to_string();
             let table = Table::read(&name, open_file(path)?)?;
             has_tags(&table) || table.text_columns(&name)?.is_empty()
@@ -82,58 +87,61 @@ fn is_tagged(path: &Path) -> Result<bool, Error> {
 }
 
 impl Content {
-    /// What it can test: a restorer, or a tagger of each of its tasks.
-    pub(crate) fn tests(&self) -> Vec<Test<'_>> {
-        match self {
-            Self::Lines(lines) => vec![Test::Marked(lines)],
-            Self::Tagged(texts) => texts.iter().map(Test::Tagged).collect(),
-        }
-    }
-
-    pub(crate) fn len(&self) -> usize {
+    /// The number of lines or sentences.
+    pub fn len(&self) -> usize {
         match self {
             Self::Lines(lines) => lines.len(),
             Self::Tagged(texts) => texts[0].sentences.len(),
         }
     }
 
-    pub(crate) fn words(&self) -> usize {
+    /// Whether it has none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of words or tokens.
+    pub fn words(&self) -> usize {
         match self {
             Self::Lines(lines) => lines.iter().map(|line| line.split_whitespace().count()).sum(),
-            Self::Tagged(texts) => {
-                texts[0].sentences.iter().map(|sentence| sentence.tokens.len()).sum()
-            }
+            Self::Tagged(texts) => texts[0].sentences.iter().map(|s| s.tokens.len()).sum(),
         }
     }
 
-    pub(crate) fn thin_out(&mut self, count: NonZeroUsize) {
-        match self {
-            Self::Lines(lines) => *lines = spread(std::mem::take(lines), count),
-            Self::Tagged(texts) => texts
-                .iter_mut()
-                .for_each(|t| t.sentences = spread(std::mem::take(&mut t.sentences), count)),
-        }
-    }
-
-    pub(crate) fn sentences(&self) -> Vec<String> {
+    /// The text of each line or sentence.
+    pub fn sentences(&self) -> Vec<String> {
         match self {
             Self::Lines(lines) => lines.clone(),
             Self::Tagged(texts) => texts[0].sentences.iter().map(|s| s.tokens.join(" ")).collect(),
         }
     }
 
-    pub(crate) fn keep(&mut self, places: Range<usize>) {
-        fn keep<T>(items: &mut Vec<T>, places: &Range<usize>) {
-            items.truncate(places.end);
-            items.drain(..places.start.min(items.len()));
-        }
+    /// Keeps at most `count` lines or sentences, at even steps from the first.
+    pub fn sample(&mut self, count: NonZeroUsize) {
         match self {
-            Self::Lines(lines) => keep(lines, &places),
-            Self::Tagged(texts) => texts.iter_mut().for_each(|t| keep(&mut t.sentences, &places)),
+            Self::Lines(lines) => *lines = even_sample(std::mem::take(lines), count),
+            Self::Tagged(texts) => {
+                for TaggedText { sentences, .. } in texts {
+                    *sentences = even_sample(std::mem::take(sentences), count);
+                }
+            }
         }
     }
 
-    pub(crate) fn drop_shared(&mut self, overlap: &Overlap) {
+    /// Keeps the lines or sentences in this range.
+    pub fn keep(&mut self, range: Range<usize>) {
+        fn keep<T>(items: &mut Vec<T>, range: &Range<usize>) {
+            items.truncate(range.end);
+            items.drain(..range.start.min(items.len()));
+        }
+        match self {
+            Self::Lines(lines) => keep(lines, &range),
+            Self::Tagged(texts) => texts.iter_mut().for_each(|t| keep(&mut t.sentences, &range)),
+        }
+    }
+
+    /// Drops the lines or sentences that share a passage with another text.
+    pub fn drop_shared(&mut self, overlap: &Overlap) {
         match self {
             Self::Lines(lines) => lines.retain(|line| !overlap.touches(line)),
             Self::Tagged(texts) => {
@@ -143,4 +151,13 @@ impl Content {
             }
         }
     }
+}
+
+/// At most `count` of `items`, at even steps from the first.
+pub fn even_sample<T>(items: Vec<T>, count: NonZeroUsize) -> Vec<T> {
+    let all = items.len();
+    let count = count.get().min(all);
+    let mut indices = (0..count).map(|nth| nth * all / count).peekable();
+    let kept = items.into_iter().enumerate().filter(|(at, _)| indices.next_if_eq(at).is_some());
+    kept.map(|(_, item)| item).collect()
 }

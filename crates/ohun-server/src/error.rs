@@ -7,10 +7,10 @@ use axum::response::{IntoResponse, Response};
 
 /// A status, and a message that goes to the client alone.
 #[derive(Clone, Debug)]
-pub struct Refusal(pub StatusCode, pub String);
+pub struct ApiError(pub StatusCode, pub String);
 
-impl Refusal {
-    pub fn bad(cause: impl Display) -> Self {
+impl ApiError {
+    pub fn bad_request(cause: impl Display) -> Self {
         Self(StatusCode::BAD_REQUEST, cause.to_string())
     }
 
@@ -23,7 +23,18 @@ impl Refusal {
     }
 }
 
-impl IntoResponse for Refusal {
+impl From<ohun_calls::Error> for ApiError {
+    fn from(error: ohun_calls::Error) -> Self {
+        let status = match error {
+            ohun_calls::Error::TooMuchText(_) => StatusCode::PAYLOAD_TOO_LARGE,
+            _ if error.is_model_failure() => StatusCode::BAD_GATEWAY,
+            _ => StatusCode::BAD_REQUEST,
+        };
+        Self(status, ohun::text::full_message(&error))
+    }
+}
+
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let Self(status, message) = self;
         let body = serde_json::json!({ "error": message }).to_string();
