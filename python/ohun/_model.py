@@ -32,7 +32,7 @@ class Model:
 
     @staticmethod
     def open(path: Path, lang: str | None = None, **options: object) -> "Model":
-        """Loads anything that `--model` takes, with the options of its kind. No code of it is run."""
+        """Loads anything that `--model` takes, with its options. No code of it is run."""
         return _open(path, lang, options)
 
     def save(self, path: Path) -> None:

@@ -46,7 +46,7 @@ class Tagger:
     __call__ = tag
 
     def tag_tokens(self, sentences: Iterable[Iterable[str]]) -> list[Tagging]:
-        """Tags pre-tokenized sentences. Each one's text is its tokens, with a space between them."""
+        """Tags pre-tokenized sentences. Each one's text is its tokens, joined by spaces."""
         return _taggings(self._native.tag_tokens(sentences))
 
 

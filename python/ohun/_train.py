@@ -28,9 +28,9 @@ def train_restorer(
     """Trains a restorer on lines of marked text, or adapts `base` to them.
 
     `lang` is a language or an orthography file. `settings` are those of a recipe, such as `epochs`,
-    `learning_rate`, `seed` and `decoder`. Given `out`, which a transformer needs, the model is saved
-    there and checkpoints are kept. `progress` is called after each epoch with its number, the number
-    of epochs and the dev score.
+    `learning_rate`, `seed` and `decoder`. Given `out`, which a transformer needs, the model is
+    saved there and checkpoints are kept. `progress` is called after each epoch with its number,
+    the number of epochs and the dev score.
     """
     settings["target"] = "restorer" if engine == "compact" else engine
     training = _training(lang, base, settings, out=out, overwrite=overwrite, progress=progress)
