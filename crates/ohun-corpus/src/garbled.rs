@@ -5,7 +5,7 @@ const LATER_BYTES: &str = "€‚ƒ„†‡ˆ‰Š‹ŒŽ•˜™šœžŸ";
 /// What it makes of the first bytes of Latin letters, marks, Arabic and punctuation.
 const FIRST_BYTES: &str = "ÂÃÄÅÆÇÉÌØÙáâ";
 /// Signs that a scanner sees in specks and broken letters, and that no word holds.
-const SPECKS: &str = "|~^¬¦§¤©®±£¢¥\\{}<>■□�";
+const SPECKS: &str = "|~^¬¦§¤©®±£¢¥\\<>■□�";
 
 /// What shows that a sentence is garbled, if anything does.
 pub(crate) fn garbling(words: &[String]) -> Option<String> {
@@ -25,6 +25,8 @@ fn is_mojibake(word: &str) -> bool {
         '»' | '’' | '”' | '…' | '\u{AD}' => {
             chars[at] == 'Ã' || chars[at + 1] == '»' && chars[at + 2].is_alphabetic()
         }
+        // Fon writers use it as a comma.
+        '‚' if chars[at] == 'á' => false,
         next => matches!(next, '\u{80}'..='\u{BF}') || LATER_BYTES.contains(next),
     };
     word.contains(|c| matches!(c, '\u{80}'..='\u{9F}' | char::REPLACEMENT_CHARACTER))
