@@ -104,17 +104,9 @@ class Review(Benchmark):
             lost = sum(bool(parts(old) - parts(new)) for old, new in words)
             yield Figure("Words that lose a mark", lost, most=0, digits=0)
 
-    def runs(self, line: str) -> list[str]:
-        """Each run of six bare words or, in a shorter line, all of them."""
-        words = WORD.findall(self.reference.strip(line).lower())
-        return [" ".join(words[at : at + 6]) for at in range(max(1, len(words) - 5))]
-
     def adapting(self) -> Iterator[Figure]:
         tests = {name: self.read(path) for name, path in TESTS.items()}
-        # The dev set holds most of Global Voices, and cuts it into other lines.
-        unseen = {run for test in tests.values() for line in test for run in self.runs(line)}
-        text = self.read("text/yor/dev/menyo20k.txt")
-        text = [line for line in text if unseen.isdisjoint(self.runs(line))]
+        text = self.read("text/yor/dev/iroyinspeech.txt")
         yield from self.adapt("The dev text", text, tests)
         styled = [WORD.sub(lambda word: HOUSE_STYLE.get(word[0], word[0]), line) for line in text]
         yield from self.adapt("The same in a house style", styled, {})

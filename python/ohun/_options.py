@@ -10,6 +10,7 @@ class RestoreOptions(TypedDict, total=False):
     pausal: bool
     min_confidence: float
     syllables: bool
+    respell: bool
 
 
 class Layout(TypedDict, total=False):

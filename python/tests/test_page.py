@@ -108,7 +108,7 @@ def test_a_saved_spelling_is_a_lexicon_that_the_command_line_reads(page):
 
 def test_a_dropped_document_comes_back_in_its_own_form(page):
     write(page, "ile")
-    source = f"<title>ile</title>\r\n<p class=ile>{BARE}</p>"
+    source = f"<meta charset=utf-8><title>ile</title>\r\n<p class=ile>{BARE}</p>"
     files = page.evaluate_handle(
         """source => {
             const files = new DataTransfer();

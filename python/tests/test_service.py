@@ -206,3 +206,12 @@ def test_checking_stripping_and_normalising_are_those_of_python(service):
     ]:
         sent = service.upload(f"/v1/documents/{name}", "a.csv", table, lang="yor", column="b")
         assert sent == (200, answer)
+
+
+def test_each_line_finds_its_language_in_every_front_end(service):
+    lines = ["Mo fe she ishe naa", "Umuaka ahu agaala ulo akwukwo", "we have to go"]
+    expected = command_json("restore", "-l", "auto", "--respell", lines=lines)
+    assert [line["text"].split()[2] for line in expected] == ["ṣe", "agaala", "to"]
+    assert ohun.Restorer("auto", respell=True).annotate(lines) == expected
+    request = {"lang": "auto", "text": lines, "respell": True}
+    assert service.send("/v1/restore", request) == (200, expected)

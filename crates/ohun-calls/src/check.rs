@@ -7,6 +7,7 @@ use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::Error;
+use crate::rewrite::for_part;
 
 /// A finding, and where in its text it is.
 #[derive(Clone, Debug, Serialize)]
@@ -73,7 +74,11 @@ pub fn check_document(
     mut report: impl FnMut(Vec<LocatedFinding>) -> Result<(), Error>,
 ) -> Result<(), Error> {
     while let Some(part) = document.next_part()? {
-        report(located(&part, restorer.try_check(part.text())?, document.is_plain()))?;
+        report(located(
+            &part,
+            for_part(restorer, &part).try_check(part.text())?,
+            document.is_plain(),
+        ))?;
     }
     Ok(())
 }
@@ -88,7 +93,7 @@ pub fn fix_document(
     let mut bytes = Vec::new();
     let mut applied = Vec::new();
     document.try_rewrite(&mut TextWriter::new(&mut bytes), |part| {
-        let mut findings = restorer.try_check(part.text())?;
+        let mut findings = for_part(restorer, part).try_check(part.text())?;
         findings.retain(|finding| fixing.spelling(finding).is_some());
         let mut text = String::new();
         let mut copied = 0;

@@ -6,7 +6,7 @@ use ohun_document::{Document, Language, Layout, Part};
 
 use crate::check::{LocatedFinding, located};
 use crate::error::Error;
-use crate::rewrite::Rewrite;
+use crate::rewrite::{Rewrite, for_part};
 
 /// A file.
 #[derive(Debug)]
@@ -28,7 +28,7 @@ impl DocumentFile {
         layout: &Layout,
         orthography: Option<&Orthography>,
     ) -> Result<String, Error> {
-        let mut document = self.open(layout, orthography)?;
+        let mut document = self.open(layout, Language::any_of(orthography))?;
         let mut text = String::new();
         while let Some(part) = document.next_part()? {
             text.push_str(self.within_limit(&part)?);
@@ -38,8 +38,11 @@ impl DocumentFile {
 
     /// The file with its marks changed.
     pub fn rewrite(&self, layout: &Layout, rewrite: Rewrite<'_>) -> Result<Vec<u8>, Error> {
-        let document = self.open(layout, Some(rewrite.orthography()))?;
-        written(document, |part| rewrite.text(self.within_limit(part)?))
+        let document = self.open(layout, rewrite.language())?;
+        written(document, |part| {
+            self.within_limit(part)?;
+            rewrite.part(part)
+        })
     }
 
     /// Its findings, in order.
@@ -48,10 +51,11 @@ impl DocumentFile {
         layout: &Layout,
         restorer: &FallibleRestorer,
     ) -> Result<Vec<LocatedFinding>, Error> {
-        let mut document = self.open(layout, Some(restorer.orthography()))?;
+        let mut document = self.open(layout, Language::any_of(restorer.orthographies()))?;
         let mut findings = Vec::new();
         while let Some(part) = document.next_part()? {
-            let found = restorer.try_check(self.within_limit(&part)?)?;
+            let text = self.within_limit(&part)?;
+            let found = for_part(restorer, &part).try_check(text)?;
             findings.extend(located(&part, found, document.is_plain()));
         }
         Ok(findings)
@@ -69,7 +73,7 @@ impl DocumentFile {
             let text = self.text(layout, read_with)?;
             let Some(marked) = with_marks_of(orthography, &text, marked) else { continue };
             let mut lines = marked.split_inclusive(['\r', '\n']);
-            return written(self.open(layout, read_with)?, |part| {
+            return written(self.open(layout, Language::any_of(read_with))?, |part| {
                 let count = part.text().split_inclusive(['\r', '\n']).count();
                 Ok(lines.by_ref().take(count).collect())
             });
@@ -77,12 +81,7 @@ impl DocumentFile {
         Err(Error::request("marked: it differs from the file's text in more than marks"))
     }
 
-    fn open(
-        &self,
-        layout: &Layout,
-        orthography: Option<&Orthography>,
-    ) -> Result<Document<'_>, Error> {
-        let language = orthography.map(Language::of).unwrap_or_default();
+    fn open(&self, layout: &Layout, language: Language) -> Result<Document<'_>, Error> {
         let layout = Layout { language, ..layout.clone() };
         layout.check(std::iter::once(layout.format_of(&self.name))).map_err(Error::request)?;
         Ok(Document::open(&self.name, &self.bytes[..], &layout)?)

@@ -1,7 +1,7 @@
 //! Says where in a file each result comes from.
 
 use ohun::text::TextReader;
-use ohun_document::{Document, Origin};
+use ohun_document::{Document, Origin, Part};
 use serde::Serialize;
 
 use crate::error::Error;
@@ -18,26 +18,32 @@ pub struct Label<'a> {
 }
 
 /// Hands `read` the running text of `document`, a paragraph on each line, in one or more parts.
-/// With each comes what gives the label of one line after another. Plain text that is from no
-/// `file` needs none.
+/// With each come what gives the label of one line after another, and the part. Plain text has no
+/// parts, and needs no labels if it is from no `file`.
 pub fn read_paragraphs<'a>(
     document: Document<'_>,
     file: Option<&'a str>,
-    mut read: impl FnMut(TextReader<'_>, &mut dyn FnMut() -> Option<Label<'a>>) -> Result<(), Error>,
+    mut read: impl FnMut(
+        TextReader<'_>,
+        &mut dyn FnMut() -> Option<Label<'a>>,
+        Option<&Part>,
+    ) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let mut document = match document.into_plain() {
         Ok(text) => {
             let mut lines = 1..;
-            return read(text, &mut || {
-                file.map(|_| Label { file, line: lines.next(), origin: None })
-            });
+            return read(
+                text,
+                &mut || file.map(|_| Label { file, line: lines.next(), origin: None }),
+                None,
+            );
         }
         Err(document) => document,
     };
     while let Some(part) = document.next_part()? {
         let mut origins = (0..).map(|line| part.origin(line));
         let text = TextReader::new(document.name(), part.text().as_bytes());
-        read(text, &mut || Some(Label { file, line: None, origin: origins.next() }))?;
+        read(text, &mut || Some(Label { file, line: None, origin: origins.next() }), Some(&part))?;
     }
     Ok(())
 }

@@ -38,4 +38,4 @@ pub use request::{
     RestoreRequest, StripRequest, TagRequest, named_fields,
 };
 pub use response::{Findings, Response, Text};
-pub use rewrite::{Rewrite, StripOptions};
+pub use rewrite::{Rewrite, StripOptions, for_part};

@@ -69,8 +69,16 @@ impl Models {
         options: Options,
         lexicon: &str,
     ) -> Result<FallibleRestorer, Error> {
-        let language = self.language(lang)?;
-        let restorer = language.restorer.clone().ok_or_else(|| language.cannot("restore marks"))?;
+        let restorer = if lang.eq_ignore_ascii_case(Restorer::AUTO) {
+            let all = self.0.iter().filter_map(|language| language.restorer.clone());
+            let mut all = all.filter(FallibleRestorer::identifies_language);
+            let first =
+                all.next().ok_or_else(|| Error::request("no model can tell its language"))?;
+            first.among(all)
+        } else {
+            let language = self.language(lang)?;
+            language.restorer.clone().ok_or_else(|| language.cannot("restore marks"))?
+        };
         restorer.with_options(options)?.with_lexicon(lexicon).map_err(Error::Lexicon)
     }
 

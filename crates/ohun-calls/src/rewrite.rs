@@ -4,7 +4,7 @@ use std::io::Write;
 
 use ohun::text::{Orthography, Strip, TextWriter};
 use ohun::{FallibleRestorer, Pin};
-use ohun_document::Document;
+use ohun_document::{Document, Language, Part};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -48,11 +48,19 @@ pub enum Rewrite<'a> {
 }
 
 impl Rewrite<'_> {
-    /// The orthography whose marks they are.
-    pub fn orthography(&self) -> &Orthography {
+    /// The language whose marks they are.
+    pub fn language(&self) -> Language {
         match self {
-            Self::Restore(restorer, _) => restorer.orthography(),
-            Self::Strip(orthography, _) | Self::Normalize(orthography) => orthography,
+            Self::Restore(restorer, _) => Language::any_of(restorer.orthographies()),
+            Self::Strip(orthography, _) | Self::Normalize(orthography) => Language::of(orthography),
+        }
+    }
+
+    /// The text of a part of a document with its marks changed.
+    pub fn part(&self, part: &Part) -> Result<String, Error> {
+        match self {
+            Self::Restore(restorer, _) => Ok(for_part(restorer, part).try_restore(part.text())?),
+            _ => self.text(part.text()),
         }
     }
 
@@ -79,7 +87,7 @@ impl Rewrite<'_> {
         document: Document<'_>,
         out: &mut TextWriter<impl Write>,
     ) -> Result<bool, Error> {
-        document.try_rewrite(out, |part| self.text(part.text()))
+        document.try_rewrite(out, |part| self.part(part))
     }
 
     /// Like [`document`](Self::document), but no line of plain text need be held whole.
@@ -99,4 +107,9 @@ impl Rewrite<'_> {
             windows.par_iter().map(|window| self.text(&window.text[window.own.clone()])).collect()
         })
     }
+}
+
+/// `restorer`, with one spelling for each name if `part` is one work.
+pub fn for_part(restorer: &FallibleRestorer, part: &Part) -> FallibleRestorer {
+    if part.is_one_work() { restorer.for_document(part.text()) } else { restorer.clone() }
 }

@@ -4,7 +4,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use ohun::text::{Error, open_file};
+use ohun::text::{Error, Orthography, open_file};
+use ohun::{FallibleRestorer, WordCounts};
 use ohun_document::{Document, Format, Language, Layout, other_kind};
 use ohun_store::{FileId, WriteRule};
 use walkdir::{DirEntry, WalkDir};
@@ -158,6 +159,26 @@ impl Input {
         let Some(path) = &self.path else { return Ok(Box::new(io::stdin())) };
         Ok(Box::new(open_file(path)?))
     }
+}
+
+/// Does `work` on `input`, and tells the user if most of its words were of another language.
+pub fn note_foreign_text<T>(
+    restorer: &FallibleRestorer,
+    input: &Input,
+    work: impl FnOnce(&FallibleRestorer) -> Result<T>,
+) -> Result<T> {
+    let restorer = restorer.counting();
+    let result = work(&restorer)?;
+    let WordCounts { all, foreign } = restorer.word_counts();
+    if 2 * foreign > all {
+        let languages =
+            Vec::from_iter(restorer.orthographies().map(Orthography::name)).join(" or ");
+        let name = &input.name;
+        say(format!(
+            "{name}: {foreign} of {all} words are in another language than {languages}, and are left as they are"
+        ));
+    }
+    Ok(result)
 }
 
 /// Takes the result for each input. One that failed is reported and the rest go on, unless it was

@@ -8,7 +8,8 @@ use ohun_jobs::{LoadOptions, Loader};
 
 #[derive(clap::Args)]
 pub struct LanguageOption {
-    /// The language: yor, ibo, fon or ara, its name, or the path of an orthography file (.toml)
+    /// The language: yor, ibo, fon or ara, its name, or the path of an orthography file (.toml).
+    /// In restoring and checking, auto finds that of each line
     #[arg(short, long, value_name = "LANG")]
     lang: Option<String>,
 }

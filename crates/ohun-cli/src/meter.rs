@@ -65,6 +65,9 @@ impl Meter {
             Event::Resumed { done } => {
                 self.say(&format!("resuming from the checkpoint, {:.0}% done", 100.0 * done));
             }
+            Event::Baseline { score } => {
+                self.say(&format!("adding no marks at all would score {:.2}%", 100.0 * score));
+            }
             Event::Step { done, loss } => self.step(done, loss),
             Event::Epoch { epoch, epochs, score } => {
                 self.epochs_left = epochs - epoch;

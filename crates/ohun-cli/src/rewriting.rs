@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf, is_separator};
 use anyhow::{Context, Result, ensure};
 use ohun::text::{Error, TextWriter};
 use ohun_calls::Rewrite;
-use ohun_document::{Document, Language};
+use ohun_document::Document;
 use ohun_store::{FileId, WriteError, WriteRule};
 use rayon::prelude::*;
 
 use crate::diff::write_diff;
 use crate::files::{self, Files, OutputFile};
-use crate::inputs::{Documents, Input, settle};
+use crate::inputs::{Documents, Input, note_foreign_text, settle};
 use crate::messages::is_fatal;
 
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ impl Rewriting {
         resources: impl IntoIterator<Item = &'a Path>,
     ) -> Result<(Vec<Input>, WriteRule)> {
         let rule = self.files.overwrite.rule().reading(resources);
-        let language = Language::of(rewrite.orthography());
+        let language = rewrite.language();
         let inputs =
             self.documents.find(&self.files.inputs, language, &rule, self.files.output())?;
         let rule = rule.rewriting(inputs.iter().map(Input::stored_at));
@@ -86,7 +86,7 @@ impl Job<'_> {
             settle(self.inputs.iter().map(|input| {
                 let document = input.document()?;
                 self.check_pins(&document, self.inputs.len() == 1)?;
-                Ok(self.rewrite.stream(document, &mut out)?)
+                self.on(input, |rewrite| rewrite.stream(document, &mut out))
             }))
         };
         let format = self.inputs[0].format();
@@ -99,6 +99,16 @@ impl Job<'_> {
         let target = OutputFile::new(path, self.rule, only)?;
         target.check_format(format)?;
         target.write(|out| write(out).map(|()| true))
+    }
+
+    /// Does the `work` of rewriting one input.
+    fn on<T>(
+        &self,
+        input: &Input,
+        work: impl FnOnce(Rewrite<'_>) -> Result<T, ohun_calls::Error>,
+    ) -> Result<T> {
+        let Rewrite::Restore(restorer, pins) = self.rewrite else { return Ok(work(self.rewrite)?) };
+        note_foreign_text(restorer, input, |restorer| Ok(work(Rewrite::Restore(restorer, pins))?))
     }
 
     fn check_pins(&self, document: &Document<'_>, is_streamed_alone: bool) -> Result<()> {
@@ -116,7 +126,7 @@ impl Job<'_> {
             let old = input.bytes()?;
             let mut new = Vec::new();
             let document = input.with_notes(input.document_of(&old[..])?);
-            self.rewrite.document(document, &mut TextWriter::new(&mut new))?;
+            self.on(input, |rewrite| rewrite.document(document, &mut TextWriter::new(&mut new)))?;
             let (old, new) = match (str::from_utf8(&old), str::from_utf8(&new)) {
                 (Ok(old), Ok(new)) => (old.to_owned(), new.to_owned()),
                 _ => {
@@ -166,7 +176,10 @@ impl Job<'_> {
         if let Some(parent) = path.parent().filter(|_| is_copy) {
             fs::create_dir_all(parent).map_err(WriteError::at(path))?;
         }
-        target
-            .write(|out| Ok(self.rewrite.document(document, &mut TextWriter::new(out))? || is_copy))
+        target.write(|out| {
+            let has_changed =
+                self.on(input, |rewrite| rewrite.document(document, &mut TextWriter::new(out)))?;
+            Ok(has_changed || is_copy)
+        })
     }
 }

@@ -127,7 +127,8 @@ impl<'a> Document<'a> {
         let paragraphs_before = self.paragraphs_read;
         self.lines_read += line_ends(&source);
         self.paragraphs_read += line_ends(&prose.text);
-        Ok(Some(Part { source, prose, lines_before, paragraphs_before }))
+        let is_one_work = self.format.is_one_work();
+        Ok(Some(Part { source, prose, lines_before, paragraphs_before, is_one_work }))
     }
 
     /// All the running text, with a paragraph on each line.
@@ -137,7 +138,7 @@ impl<'a> Document<'a> {
     }
 
     /// Writes the document with the marks that `mark` gives to the text of each part, and says
-    /// whether any changed. A word whose letters `mark` adds to or drops stays as it is.
+    /// whether any changed. Only letters are taken from it.
     pub fn rewrite(
         self,
         out: &mut TextWriter<impl Write>,

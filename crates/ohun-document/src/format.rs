@@ -96,6 +96,12 @@ impl Format {
         matches!(self, Self::Json | Self::Jsonl)
     }
 
+    /// Whether its paragraphs are one work, and not records that know nothing of each other.
+    pub fn is_one_work(self) -> bool {
+        use Format::{Docx, Html, Markdown, Odt, Pptx, Srt, Vtt};
+        matches!(self, Docx | Pptx | Odt | Html | Markdown | Srt | Vtt)
+    }
+
     /// Whether two of its files, one after the other, are still one of them.
     pub fn can_be_joined(self) -> bool {
         !self.is_packed() && !matches!(self, Self::Xml | Self::Po | Self::Json)

@@ -12,7 +12,18 @@ pub struct Language(Vec<String>);
 impl Language {
     /// The language of an orthography, which documents name by its code or by one of its aliases.
     pub fn of(orthography: &Orthography) -> Self {
-        Self(orthography.codes().filter_map(primary_subtag).collect())
+        Self::any_of([orthography])
+    }
+
+    /// Any of several languages.
+    pub fn any_of<'a>(orthographies: impl IntoIterator<Item = &'a Orthography>) -> Self {
+        Self(
+            orthographies
+                .into_iter()
+                .flat_map(Orthography::codes)
+                .filter_map(primary_subtag)
+                .collect(),
+        )
     }
 
     /// Whether marks are to change, so that text can be worth protecting from them.

@@ -14,6 +14,7 @@ pub struct Part {
     pub(crate) prose: Prose,
     pub(crate) lines_before: usize,
     pub(crate) paragraphs_before: usize,
+    pub(crate) is_one_work: bool,
 }
 
 /// Where something is in a file. In a workbook, a line is a row. In any other packed document, it
@@ -56,6 +57,11 @@ impl Part {
     /// The running text, with a paragraph on each line.
     pub fn text(&self) -> &str {
         &self.prose.text
+    }
+
+    /// Whether it is all of a document whose paragraphs belong together.
+    pub fn is_one_work(&self) -> bool {
+        self.is_one_work
     }
 
     /// Where this line of [`text`](Self::text), counted from 0, comes from.

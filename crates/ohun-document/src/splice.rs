@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use ohun_text::clusters;
+use unicode_normalization::char::is_combining_mark;
 
 use crate::prose::{Piece, Prose};
 
@@ -64,16 +65,30 @@ fn changes(old: &str, new: &str) -> Vec<Change> {
     let is_space = |c: char| c.is_ascii_whitespace();
     let mut changes = Vec::new();
     for (old_word, new_word) in old.split(is_space).zip(new.split(is_space)) {
-        if old_word == new_word || clusters(old_word).count() != clusters(new_word).count() {
+        if old_word == new_word {
             continue;
         }
-        for (old_letter, new_letter) in clusters(old_word).zip(clusters(new_word)) {
-            if old_letter != new_letter && old_letter.starts_with(char::is_alphabetic) {
-                changes.push(Change { old: span(old, old_letter), new: span(new, new_letter) });
+        let pairs = if clusters(old_word).count() == clusters(new_word).count() {
+            Vec::from_iter(clusters(old_word).zip(clusters(new_word)))
+        } else {
+            respelt(old_word, new_word)
+        };
+        for (old_letters, new_letters) in pairs {
+            if old_letters != new_letters && old_letters.starts_with(char::is_alphabetic) {
+                changes.push(Change { old: span(old, old_letters), new: span(new, new_letters) });
             }
         }
     }
     changes
+}
+
+/// The runs of letters of two words, unless anything else in them differs.
+fn respelt<'a>(old: &'a str, new: &'a str) -> Vec<(&'a str, &'a str)> {
+    let is_sign = |c: char| !c.is_alphabetic() && !is_combining_mark(c);
+    if old.matches(is_sign).ne(new.matches(is_sign)) {
+        return Vec::new();
+    }
+    old.split(is_sign).zip(new.split(is_sign)).filter(|(_, new)| !new.is_empty()).collect()
 }
 
 /// Where `part`, which is a slice of `whole`, is in it.

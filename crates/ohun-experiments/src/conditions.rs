@@ -55,6 +55,11 @@ impl Condition {
         Self::ALL.into_iter().filter(applies).collect()
     }
 
+    /// The one under which a restorer has every mark to put back.
+    pub fn hardest(orthography: &Orthography) -> Self {
+        if orthography.shapes().is_empty() { Self::Stripped } else { Self::Plain }
+    }
+
     /// The reference under this condition: the changes that no model is meant to undo.
     pub(crate) fn reference(self, sentence: &Sentence, task: Task, rng: &mut Rng) -> Sentence {
         // Universal Dependencies tags a foreign word X.

@@ -35,7 +35,7 @@ impl Curve {
             Event::Epoch { epoch, epochs, score } => {
                 self.scores.push((epoch as f32 / epochs as f32, score))
             }
-            Event::Resumed { .. } => {}
+            Event::Resumed { .. } | Event::Baseline { .. } => {}
         }
     }
 }

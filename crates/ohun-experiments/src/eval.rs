@@ -122,6 +122,8 @@ impl Trial<'_> {
             _ => vec![Answers::of_restorer(&system.restorer()?, &input)?],
         };
         let words = input.iter().map(|line| line.split_whitespace().count()).sum();
+        let unchanged = score_marks(orthography, &gold, &input).ok();
+        let baseline = unchanged.map(|scores| crate::outcome::headline_of_marks(&scores).1);
         let outcome = |Answers { lines, time, replies, said }| {
             let scores =
                 score_marks(orthography, &gold, &lines).map_err(|cause| self.unscorable(cause))?;
@@ -139,6 +141,7 @@ impl Trial<'_> {
             Ok(Outcome {
                 replies,
                 mistakes,
+                baseline,
                 ..self.outcome("restore", scores, (words, time), predictions)
             })
         };
@@ -191,6 +194,7 @@ impl Trial<'_> {
             words_per_second: time.map(|time| words as f64 / time.as_secs_f64()),
             seed: None,
             replies: None,
+            baseline: None,
             mistakes: Vec::new(),
             scores,
             predictions,

@@ -28,6 +28,9 @@ pub struct Outcome {
     /// The scores.
     #[serde(flatten)]
     pub scores: Scores,
+    /// For a restorer, the headline score of giving the text back as it was typed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<f64>,
     /// Its speed, unless its answers were saved or cached.
     pub words_per_second: Option<f64>,
     /// What a language model replied.
@@ -82,8 +85,7 @@ impl Outcome {
     /// The name and the value of the figure that the task is usually judged by.
     pub fn headline(&self) -> (&'static str, f64) {
         match &self.scores {
-            Scores::Marks { scores, .. } if scores.vowelling.is_some() => ("der", scores.der),
-            Scores::Marks { scores, .. } => ("word_accuracy", scores.word_accuracy),
+            Scores::Marks { scores, .. } => headline_of_marks(scores),
             Scores::Tags { scores, .. } if scores.mode == Task::Pos.into() => {
                 ("accuracy", scores.accuracy)
             }
@@ -194,6 +196,7 @@ impl Outcomes {
                 ">Failed",
                 ">Cut off",
                 ">Fallen words",
+                ">Doing nothing",
                 "Test",
             ],
         );
@@ -218,10 +221,19 @@ impl Outcomes {
                 &count(|replies| replies.failed),
                 &count(|replies| replies.cut_off),
                 &count(|replies| replies.fallen_words),
+                &outcome.baseline.map(percent).unwrap_or_default(),
                 &outcome.test,
             ]);
         }
         table.without_empty_columns()
+    }
+}
+
+pub(crate) fn headline_of_marks(scores: &ohun_score::MarkScores) -> (&'static str, f64) {
+    if scores.vowelling.is_some() {
+        ("der", scores.der)
+    } else {
+        ("word_accuracy", scores.word_accuracy)
     }
 }
 

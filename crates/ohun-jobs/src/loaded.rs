@@ -18,6 +18,8 @@ pub struct LoadedModel {
 #[derive(Clone)]
 pub(crate) enum Kind {
     File(Box<Model>),
+    /// The built-in restorers, each for the lines of its language.
+    Auto(Restorer),
     #[cfg(feature = "transformers")]
     Encoder(ohun_transformer::Transformer),
     /// A language model, and the restorer that guards it.
@@ -30,6 +32,7 @@ impl LoadedModel {
     pub fn orthography(&self) -> &Orthography {
         match &self.kind {
             Kind::File(model) => model.orthography(),
+            Kind::Auto(restorer) => restorer.orthography(),
             #[cfg(feature = "transformers")]
             Kind::Encoder(model) => model.orthography(),
             #[cfg(feature = "chat")]
@@ -41,7 +44,6 @@ impl LoadedModel {
     pub fn as_file(&self) -> Option<&Model> {
         match &self.kind {
             Kind::File(model) => Some(model),
-            #[cfg(feature = "chat")]
             _ => None,
         }
     }
@@ -61,6 +63,7 @@ impl LoadedModel {
     pub fn restorer(&self) -> Result<FallibleRestorer, Error> {
         match &self.kind {
             Kind::File(model) => Ok(Restorer::new(model)?.into()),
+            Kind::Auto(restorer) => Ok(restorer.clone().into()),
             #[cfg(feature = "transformers")]
             Kind::Encoder(_) => Err(self.cannot("restore marks", "tagging")),
             #[cfg(feature = "chat")]
@@ -73,6 +76,7 @@ impl LoadedModel {
         match (&self.kind, task) {
             (Kind::File(model), None) => Ok(Tagger::new(model)?.into()),
             (Kind::File(model), Some(task)) => Ok(Tagger::for_task(model, task)?.into()),
+            (Kind::Auto(_), _) => Err(self.cannot("tag", "restore")),
             #[cfg(feature = "transformers")]
             (Kind::Encoder(model), _) => Ok(model.tagger(task)?),
             #[cfg(feature = "chat")]
@@ -84,6 +88,7 @@ impl LoadedModel {
     pub fn add_to(&self, models: &mut Models) -> Result<(), Error> {
         match &self.kind {
             Kind::File(model) => models.add(model)?,
+            Kind::Auto(_) => return Err(self.cannot("be served as one language", "restore")),
             #[cfg(feature = "transformers")]
             Kind::Encoder(model) => models.add_tagger(model.tagger(None)?, model.orthography()),
             #[cfg(feature = "chat")]
@@ -92,7 +97,6 @@ impl LoadedModel {
         Ok(())
     }
 
-    #[cfg(feature = "chat")]
     fn cannot(&self, wanted: &str, tasks: &str) -> Error {
         let name = self.name.clone();
         ohun::Error::NoSuchTask { name, wanted: wanted.to_owned(), tasks: tasks.to_owned() }.into()

@@ -39,6 +39,10 @@ impl Loader {
     pub fn open(&self, model: &ModelRef, purpose: Purpose) -> Result<LoadedModel, Error> {
         let wrong_kind = |cannot| Err(Error::WrongKind { model: model.clone(), cannot });
         match model {
+            ModelRef::Builtin(None) if self.is_auto() => {
+                let kind = Kind::Auto(Restorer::builtin(Restorer::AUTO)?);
+                Ok(LoadedModel { name: Restorer::AUTO.to_owned(), kind })
+            }
             ModelRef::Builtin(None) => Ok(self.model_file(model)?.into()),
             ModelRef::Builtin(_) | ModelRef::File(_) => {
                 let kind = Kind::File(Box::new(self.model_file(model)?));
@@ -66,11 +70,11 @@ impl Loader {
     }
 
     /// Loads a model to check marks with.
-    pub fn checker(&self, model: &ModelRef) -> Result<Restorer, Error> {
+    pub fn checker(&self, model: &ModelRef) -> Result<FallibleRestorer, Error> {
         if !model.is_model_file() {
             return Err(ohun::Error::CannotCheck.into());
         }
-        Ok(Restorer::new(&self.model_file(model)?)?)
+        self.open(model, Purpose::Restore)?.restorer()
     }
 
     /// Loads a model to tag with, for one of its tasks or for all.
@@ -148,6 +152,10 @@ impl Loader {
             return Err(Error::NeedsTransformer);
         }
         Ok(())
+    }
+
+    fn is_auto(&self) -> bool {
+        self.language.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(Restorer::AUTO))
     }
 
     fn language(&self) -> Result<&str, Error> {

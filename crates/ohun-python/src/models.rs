@@ -36,7 +36,8 @@ impl From<ohun::Model> for Model {
 impl Model {
     #[staticmethod]
     fn builtin(py: Python<'_>, lang: &str) -> PyResult<Self> {
-        py.detach(|| ohun::Model::builtin(lang)).map(Self::from).map_err(exception)
+        let open = || Loader::new(Some(lang)).open(&ModelRef::default(), Purpose::Any);
+        Ok(Self { loaded: py.detach(open).map_err(exception)?, is_remote: false })
     }
 
     #[staticmethod]

@@ -78,6 +78,11 @@ impl Archive {
         self.sections.insert(name.to_owned(), array.bytes.clone());
     }
 
+    /// Whether it has a section of this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.sections.contains_key(name)
+    }
+
     /// Reads a section of JSON.
     pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T, Error> {
         let value = self.sections.get(name).and_then(|json| serde_json::from_slice(json).ok());

@@ -25,7 +25,9 @@ pub use encoding::{Encoding, TextReader, TextWriter, open_file, read_lines};
 pub use error::{Error, full_message};
 pub use non_words::non_words;
 pub use offsets::{CharOffset, Position};
-pub use orthography::{Clitics, Endings, Form, Marks, Orthography, Strip, Syllable, clusters};
+pub use orthography::{
+    Clitics, Endings, Form, MOST_RIVALS, Marks, Orthography, StandIn, Strip, Syllable, clusters,
+};
 pub use overlap::{Overlap, letters_only};
 pub use settings::parse_toml;
 pub use tagged::{OUTSIDE, Place, Sentence, Span, Task, iob2, spans};

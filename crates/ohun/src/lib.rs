@@ -31,6 +31,7 @@ mod lm;
 mod model;
 mod ngram;
 mod perfect_hash;
+mod preprocess;
 mod restore;
 mod stop;
 mod tag;
@@ -42,7 +43,7 @@ pub use model::{Card, Model, ModelRef, Score, SourceCredit, check_language};
 pub use ohun_text as text;
 pub use restore::{
     Alternative, Fallbacks, FallibleRestorer, Fault, Finding, Options, Pin, Restoration, Restorer,
-    Word,
+    Word, WordCounts,
 };
 pub use stop::Stop;
 pub use tag::{Entity, FallibleTagger, Piece, TaggedToken, Tagger, Tagging};

@@ -12,7 +12,7 @@ use ohun_store::WriteRule;
 use serde::Serialize;
 
 use crate::files::OutputFile;
-use crate::inputs::{Documents, Input, settle};
+use crate::inputs::{Documents, Input, note_foreign_text, settle};
 use crate::language::LanguageOption;
 use crate::messages::say;
 use crate::options::{LexiconOption, parse_confidence};
@@ -74,10 +74,10 @@ impl Check {
     pub fn run(self) -> Result<u8> {
         let restorer = self.language.loader().checker(&self.model)?;
         let options = Options { dots_only: self.dots_only, ..Options::default() };
-        let restorer = self.lexicon.apply(restorer.into(), options)?;
+        let restorer = self.lexicon.apply(restorer, options)?;
         let resources = [self.model.path(), self.lexicon.lexicon.as_deref(), self.language.file()];
         let rule = WriteRule::default().reading(resources.into_iter().flatten());
-        let language = ohun_document::Language::of(restorer.orthography());
+        let language = ohun_document::Language::any_of(restorer.orthographies());
         let inputs = self.documents.find(&self.inputs, language, &rule, None)?;
         let rule = rule.rewriting(inputs.iter().map(Input::stored_at));
         let mut findings = 0;
@@ -86,7 +86,9 @@ impl Check {
                 findings += if self.fix {
                     self.fix(&restorer, input, &rule, out)?
                 } else {
-                    self.list(&restorer, &input.name, input.document()?, out)?
+                    note_foreign_text(&restorer, input, |restorer| {
+                        self.list(restorer, &input.name, input.document()?, out)
+                    })?
                 };
                 Ok(())
             }))

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use ohun::{Fallbacks, FallibleRestorer, ModelRef, Options, Pin};
-use ohun_calls::{Rewrite, read_paragraphs};
+use ohun_calls::{Rewrite, for_part, read_paragraphs};
 use ohun_jobs::LoadOptions;
 
-use crate::inputs::settle;
+use crate::inputs::{note_foreign_text, settle};
 use crate::language::LanguageOption;
 use crate::messages::say;
 use crate::options::LexiconOption;
@@ -94,9 +94,13 @@ impl Restore {
                     self.pin.is_empty() || is_one_text,
                     "--pin needs a single input of plain text"
                 );
-                Ok(read_paragraphs(document, input.file(), |text, label| {
-                    Ok(restorer.stream_labelled_jsonl(text, &mut out, &self.pin, label)?)
-                })?)
+                note_foreign_text(restorer, input, |restorer| {
+                    Ok(read_paragraphs(document, input.file(), |text, label, part| {
+                        let restorer =
+                            part.map_or(restorer.clone(), |part| for_part(restorer, part));
+                        Ok(restorer.stream_labelled_jsonl(text, &mut out, &self.pin, label)?)
+                    })?)
+                })
             }))
         })
     }

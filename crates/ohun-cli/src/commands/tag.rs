@@ -81,7 +81,7 @@ impl Tag {
             let input = document.into_source().context("CoNLL is text")?;
             return tag_columns(tagger, input, dialect, &mut renderer, out);
         }
-        Ok(read_paragraphs(document, file, |text, label| {
+        Ok(read_paragraphs(document, file, |text, label, _| {
             if format == TagFormat::Jsonl {
                 return Ok(tagger.stream_labelled_jsonl(text, out, label)?);
             }

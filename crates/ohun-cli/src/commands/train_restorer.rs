@@ -22,9 +22,12 @@ pub struct TrainRestorer {
     /// Marked text for choosing among models [default: 4% of the training lines]
     #[arg(long, num_args = 1.., value_name = "FILE")]
     dev: Vec<PathBuf>,
-    /// Text in other languages, which the model learns to leave alone
+    /// Text in other languages, which the model learns to leave alone, as it does English and French
     #[arg(long, num_args = 1.., value_name = "FILE")]
     foreign: Vec<PathBuf>,
+    /// Names with their marks, one on each line, which the model then spells as names
+    #[arg(long, num_args = 1.., value_name = "FILE")]
+    names: Vec<PathBuf>,
     #[command(flatten)]
     training: Training,
     /// Adapt a model to the text, and keep its taggers: a language, such as yor, or a file
@@ -111,7 +114,8 @@ impl TrainRestorer {
             },
             ..TrainRequest::default()
         };
-        self.training.run(request, [&self.train, &self.dev, &self.foreign], |data| {
+        self.training.run(request, [&self.train, &self.dev, &self.foreign, &self.names], |data| {
+            data.texts.extend(running_texts(data, Role::Names, &self.names)?);
             data.texts.extend(running_texts(data, Role::Train, &self.train)?);
             data.texts.extend(running_texts(data, Role::Dev, &self.dev)?);
             data.texts.extend(running_texts(data, Role::Foreign, &self.foreign)?);

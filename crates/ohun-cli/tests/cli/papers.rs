@@ -43,14 +43,21 @@ fn run(name: &str, language: &str, overrides: &str) -> String {
             }
             (words, None) => words.join(" ") + "\n",
         };
-        // The Arabic recipe takes a range of lines from each of these.
+        // The recipes of the built-in models take ranges of lines from these.
         let is_long = file.ends_with("dev/fadel.txt") || file.ends_with("tashkeela2-modern.txt");
-        desk = desk.with(&file, String::from_iter((0..if is_long { 810 } else { 8 }).map(line)));
+        let lines = match is_long {
+            true => 810,
+            false if name == "yor" && file.ends_with("dev/menyo20k.txt") => 3110,
+            false if name == language && file.ends_with("dev/mafand.txt") => 1210,
+            false => 8,
+        };
+        desk = desk.with(&file, String::from_iter((0..lines).map(line)));
     }
     let overrides: String =
         overrides.split_whitespace().map(|pair| format!(" --set {pair}")).collect();
     let command = format!("run recipe.toml --out out{overrides}");
-    assert!(desk.output(&format!("{command} --dry-run"), "").contains("About"));
+    let estimate = desk.output(&format!("{command} --dry-run"), "");
+    assert!(estimate.contains("About"), "{estimate}");
     desk.output(&command, "");
     assert!(desk.output(&format!("{command} --dry-run"), "").starts_with("About 0 s"));
     desk.text("out/report.md")
@@ -121,9 +128,9 @@ fn restorers() {
     };
     for (name, language, models) in [
         ("yor-commercial", "yor", &["yor-commercial"][..]),
-        ("yor", "yor", &["teacher", "restorer", "names", "yor"]),
-        ("ibo", "ibo", &["restorer", "names", "ibo"]),
-        ("fon", "fon", &["teacher", "restorer", "names", "fon"]),
+        ("yor", "yor", &["teacher", "restorer", "names", "taggers"]),
+        ("ibo", "ibo", &["restorer", "names", "taggers"]),
+        ("fon", "fon", &["teacher", "restorer", "names", "taggers"]),
         ("ara", "ara", &["general"]),
     ] {
         assert!(run(name, language, &quick(models)).contains(&format!("| {name} | restore |")));

@@ -154,3 +154,32 @@ fn the_card_credits_every_source() {
         assert!(source["makers"].is_string() && source["licence"].is_string(), "{source}");
     }
 }
+
+#[test]
+fn an_input_in_another_language_is_left_and_named() {
+    let desk = Desk::new().with("a.txt", "Awon omo ti de\n").with("b.txt", "Umuaka ahu agaala\n");
+    let done = desk.run("restore -l yor a.txt b.txt", "");
+    assert_eq!(String::from_utf8(done.stdout).unwrap(), "Àwọn ọmọ ti dé\nUmuaka ahu agaala\n");
+    let said = String::from_utf8(done.stderr).unwrap();
+    assert!(
+        said.starts_with("b.txt: 3 of 3 words are in another language")
+            && said.lines().count() == 1
+    );
+    assert!(
+        desk.output("restore -l auto a.txt b.txt", "").starts_with("Àwọn ọmọ ti dé\nỤmụaka ahụ")
+    );
+}
+
+#[test]
+fn a_document_shares_its_names_and_can_be_respelt_but_cells_share_nothing() {
+    let desk = Desk::new()
+        .with("a.md", "Ààrẹ Tìnùbù ti dé.\n\nWon ki *Tinubu* ku ishe.\n")
+        .with("a.csv", "text\nÀàrẹ Tìnùbù ti dé.\nWon ki Tinubu ku ishe.\n");
+    let restored = desk.output("restore -l yor --respell a.md", "");
+    assert!(restored.contains("*Tìnùbù*") && restored.ends_with("iṣẹ́.\n"), "{restored}");
+    assert_eq!(
+        desk.output("restore -l yor -f jsonl a.md", "").matches(r#""output":"Tìnùbù""#).count(),
+        2
+    );
+    assert_eq!(desk.output("restore -l yor --column text a.csv", "").matches("Tìnùbù").count(), 1);
+}

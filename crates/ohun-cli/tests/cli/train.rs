@@ -69,3 +69,21 @@ fn a_restorer_learns_from_the_marked_column_of_a_table() {
     desk.output("train restorer -l yor --engine ngram --train a.csv --out model", "");
     assert!(desk.output("models model", "").contains("a.csv: 17 words"));
 }
+
+#[test]
+fn training_and_evaluation_show_what_doing_nothing_scores_on_a_plain_keyboard() {
+    let desk = Desk::new()
+        .with(
+            "hau.toml",
+            "code = 'hau'\nname = 'Hausa'\nunmarked = 'a e i n s u y'\n[forms]\nk = 'ƙ'\nd = 'ɗ'",
+        )
+        .with("a.txt", "ƙasa ɗaya ke nan\n");
+    let trained = desk.run("train restorer -l hau.toml --train a.txt --epochs 2 -o m", "");
+    assert!(
+        String::from_utf8(trained.stderr).unwrap().contains("no marks at all would score 50.00%")
+    );
+    let rows: serde_json::Value =
+        serde_json::from_str(&desk.output("eval -m m a.txt --json", "")).unwrap();
+    let plain = rows.as_array().unwrap().iter().find(|row| row["condition"] == "plain");
+    assert_eq!(plain.unwrap()["baseline"], 0.5);
+}

@@ -54,6 +54,7 @@ pub(crate) struct Data {
 #[serde(tag = "do", rename_all = "kebab-case")]
 pub(crate) enum Step {
     TrainRestorer(Box<TrainRestorer>),
+    TrainPreprocessor(TrainPreprocessor),
     TrainTagger(Box<TrainTagger>),
     TrainEncoder(Box<TrainEncoder>),
     Consult(Consult),
@@ -89,6 +90,21 @@ pub(crate) struct TrainRestorer {
     /// What the model's card tells its users.
     #[serde(default)]
     pub notes: Vec<String>,
+}
+
+/// Gives a restorer a preprocessor that learns from other text than its engine did.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct TrainPreprocessor {
+    pub model: String,
+    pub from: Option<String>,
+    pub train: Vec<String>,
+    #[serde(default)]
+    pub model_marked: Vec<String>,
+    #[serde(default)]
+    pub foreign: Vec<String>,
+    #[serde(default)]
+    pub names: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]

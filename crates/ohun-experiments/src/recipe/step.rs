@@ -12,6 +12,7 @@ impl Step {
     pub fn name(&self) -> &str {
         match self {
             Self::TrainRestorer(step) => &step.model,
+            Self::TrainPreprocessor(step) => &step.model,
             Self::TrainTagger(step) => &step.model,
             Self::TrainEncoder(step) => &step.model,
             Self::Consult(Consult { model: name, .. })
@@ -43,6 +44,12 @@ impl Step {
                 (Role::Foreign, &step.foreign),
                 (Role::ModelMarked, &step.model_marked),
             ],
+            Self::TrainPreprocessor(step) => vec![
+                (Role::Train, &step.train),
+                (Role::ModelMarked, &step.model_marked),
+                (Role::Foreign, &step.foreign),
+                (Role::Names, &step.names),
+            ],
             Self::TrainTagger(step) => {
                 vec![(Role::Train, &step.train), (Role::Dev, &step.dev), (Role::Hints, &step.hints)]
             }
@@ -56,6 +63,7 @@ impl Step {
         match self {
             Self::TrainRestorer(step) => step.from.iter().chain(&step.decoder).collect(),
             Self::TrainTagger(step) => step.from.iter().chain(&step.encoders).collect(),
+            Self::TrainPreprocessor(step) => step.from.iter().collect(),
             Self::TrainEncoder(step) => step.from.iter().collect(),
             Self::Consult(step) => vec![&step.first, &step.second],
             Self::Restore(Restore { model, .. }) | Self::Score(Score { model, .. }) => vec![model],
@@ -70,7 +78,7 @@ impl Step {
     }
 
     pub fn trains(&self) -> bool {
-        matches!(self, Self::TrainRestorer(_) | Self::TrainTagger(_) | Self::TrainEncoder(_))
+        self.request(|_| ModelRef::default()).is_some()
     }
 
     pub fn makes_a_file(&self) -> bool {
@@ -106,6 +114,12 @@ impl Step {
                 options.mixed = step.mixed.or(options.mixed);
                 (Target::Tagger, &step.from, options, transformer)
             }
+            Self::TrainPreprocessor(step) => (
+                Target::Preprocessor,
+                &step.from,
+                TrainOptions::default(),
+                TransformerRequest::default(),
+            ),
             Self::TrainEncoder(step) => {
                 let transformer =
                     TransformerRequest { encoder_sizes: step.sizes, ..Default::default() };

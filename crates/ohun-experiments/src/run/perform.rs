@@ -22,7 +22,10 @@ impl Run<'_> {
             Step::Consult(step) => {
                 self.made.insert(step.model.clone(), Made::Restorer(self.consult(step)?));
             }
-            Step::TrainRestorer(_) | Step::TrainTagger(_) | Step::TrainEncoder(_) => {
+            Step::TrainRestorer(_)
+            | Step::TrainPreprocessor(_)
+            | Step::TrainTagger(_)
+            | Step::TrainEncoder(_) => {
                 if is_new {
                     self.train(step, &self.request(step).resolve()?, journal)?;
                 }

@@ -58,7 +58,7 @@ impl Run<'_> {
             let conditions = match &step.conditions {
                 Some(conditions) => conditions,
                 None if text.is_tagged() => &[Condition::Clean, Condition::Stripped][..],
-                None => &[Condition::Stripped],
+                None => &[Condition::hardest(system.orthography())],
             };
             for test in Test::all_in(&text.content) {
                 for &condition in conditions {

@@ -105,7 +105,7 @@ impl Trial<'_> {
         let learnt = step.training_sets().into_iter().filter(is_learnt);
         let learnt = Vec::from_iter(learnt.flat_map(|(_, sets)| sets).cloned());
         let [words, sampled] = self.sample(&learnt, sentences);
-        if !matches!(job, TrainJob::Ngram(_)) {
+        if !matches!(job, TrainJob::Ngram(_) | TrainJob::Preprocessor(..)) {
             request.options.epochs = Some(1);
         }
 

@@ -1,8 +1,12 @@
 //! The text that a job learns from.
 
+use std::borrow::Cow;
+
 use ohun::Model;
 use ohun::text::{Orthography, Task};
-use ohun::train::{Corpus, Role, Source, TaggedCorpus};
+use ohun::train::{
+    Corpus, PreprocessorText, Role, Source, TaggedCorpus, adapt_preprocessor, train_preprocessor,
+};
 use ohun_corpus::Content;
 
 use super::kind::JobKind;
@@ -53,10 +57,11 @@ impl TrainingData {
     /// Refuses text that `kind` would not learn from.
     pub(super) fn check(&self, kind: JobKind) -> Result<(), Error> {
         let has = |role| self.texts.iter().any(|text| text.source.role == role);
-        let restorers = &[JobKind::Compact, JobKind::Ngram];
+        let restorers = &[JobKind::Compact, JobKind::Ngram, JobKind::Preprocessor];
         kind.check(&[
             ("foreign", has(Role::Foreign), restorers),
             ("model-marked", has(Role::ModelMarked), restorers),
+            ("names", has(Role::Names), restorers),
             ("hints", has(Role::Hints), &[JobKind::Tagger]),
             ("pretrain", !self.pretraining.is_empty(), &[JobKind::Tagger]),
         ])
@@ -67,9 +72,35 @@ impl TrainingData {
         for text in by_role(texts) {
             let is_foreign = text.source.role == Role::Foreign;
             let is_unfinished = |word: &str| !is_foreign && (self.is_unfinished)(word);
-            corpus.add_partly_marked(text.source.clone(), text.lines()?, is_unfinished)?;
+            corpus.add_partly_marked(text.source.clone(), &text.lines()?, is_unfinished)?;
         }
         Ok(corpus)
+    }
+
+    /// `model` with a preprocessor that has learnt from the texts.
+    pub(super) fn with_preprocessor(&self, mut model: Model, seed: u64) -> Result<Model, Error> {
+        self.preprocess(|texts| train_preprocessor(&mut model, texts, seed))?;
+        Ok(model)
+    }
+
+    /// `model` with names spelt as the texts spell them.
+    pub(super) fn with_own_names(&self, mut model: Model) -> Result<Model, Error> {
+        self.preprocess(|texts| adapt_preprocessor(&mut model, texts))?;
+        Ok(model)
+    }
+
+    fn preprocess(
+        &self,
+        train: impl FnOnce(&[PreprocessorText<'_>]) -> Result<(), ohun::Error>,
+    ) -> Result<(), Error> {
+        let names = self.texts.iter().filter(|text| text.source.role == Role::Names);
+        let all = Vec::from_iter(by_role(&self.texts).chain(names));
+        let lines: Vec<_> = all.iter().map(|text| text.lines()).collect::<Result<_, _>>()?;
+        let texts = all
+            .iter()
+            .zip(&lines)
+            .map(|(text, lines)| PreprocessorText { source: &text.source, lines });
+        Ok(train(&Vec::from_iter(texts))?)
     }
 
     pub(super) fn tagged_corpus(&self) -> Result<TaggedCorpus, Error> {
@@ -106,9 +137,14 @@ fn by_role(texts: &[TrainingText]) -> impl Iterator<Item = &TrainingText> {
 }
 
 impl TrainingText {
-    fn lines(&self) -> Result<&[String], Error> {
+    fn lines(&self) -> Result<Cow<'_, [String]>, Error> {
         match &self.content {
-            Content::Lines(lines) => Ok(lines),
+            Content::Lines(lines) => Ok(lines.into()),
+            // The tags of another language do not matter.
+            Content::Tagged(tasks) if self.source.role == Role::Foreign => {
+                let sentences = tasks.iter().take(1).flat_map(|task| &task.sentences);
+                Ok(sentences.map(|sentence| sentence.tokens.join(" ")).collect())
+            }
             Content::Tagged(_) => Err(self.is_not("running text")),
         }
     }

@@ -15,6 +15,8 @@ pub enum TrainJob {
     Ngram(NgramSettings),
     /// A compact restorer, from scratch or adapted.
     Compact(Option<Base>, CompactSettings),
+    /// A new preprocessor for a restorer, and its seed.
+    Preprocessor(Base, u64),
     /// A compact tagger for each task.
     Tagger(Option<Base>, TaggerSettings),
     /// A transformer.
@@ -26,7 +28,8 @@ impl TrainRequest {
     /// The job that it asks for. A setting that is out of range, or of another kind, is refused.
     pub fn resolve(&self) -> Result<TrainJob, Error> {
         let kind = self.kind();
-        let has_base = &[JobKind::Compact, JobKind::Tagger, JobKind::Pretrain];
+        let has_base =
+            &[JobKind::Compact, JobKind::Preprocessor, JobKind::Tagger, JobKind::Pretrain];
         kind.check(&[("from", self.from.is_some(), has_base)])?;
         kind.check(&self.options.applicability())?;
         #[cfg(feature = "transformers")]
@@ -44,6 +47,11 @@ impl TrainRequest {
                 let settings = self.options.for_compact(self.from.is_some(), device);
                 settings.check()?;
                 Ok(TrainJob::Compact(self.from.clone(), settings))
+            }
+            JobKind::Preprocessor => {
+                let fault = || ohun::Error::Setting("a preprocessor needs `from`".to_owned());
+                let seed = self.options.seed.unwrap_or(CompactSettings::default().seed);
+                Ok(TrainJob::Preprocessor(self.from.clone().ok_or_else(fault)?, seed))
             }
             JobKind::Tagger => {
                 let settings = self.options.for_tagger(device);
@@ -67,6 +75,7 @@ impl TrainJob {
         match self {
             Self::Ngram(_) => JobKind::Ngram,
             Self::Compact(..) => JobKind::Compact,
+            Self::Preprocessor(..) => JobKind::Preprocessor,
             Self::Tagger(..) => JobKind::Tagger,
             #[cfg(feature = "transformers")]
             Self::Transformer(job) => job.kind(),
@@ -76,7 +85,9 @@ impl TrainJob {
     /// Loads the model that it starts from, and finds its orthography. The texts are left to add.
     pub fn empty_data(&self, loader: &Loader) -> Result<TrainingData, Error> {
         let base = match self {
-            Self::Compact(Some(base), _) | Self::Tagger(Some(base), _) => Some(match base {
+            Self::Compact(Some(base), _)
+            | Self::Preprocessor(base, _)
+            | Self::Tagger(Some(base), _) => Some(match base {
                 Base::Named(model) => loader.model_file(model)?,
                 Base::Loaded(model) => loader.in_language((**model).clone())?,
             }),
@@ -93,7 +104,7 @@ impl TrainJob {
     /// The passes that it makes over a text of this many words, unless it stops early.
     pub fn epochs(&self, words: usize) -> usize {
         match self {
-            Self::Ngram(_) => 1,
+            Self::Ngram(_) | Self::Preprocessor(..) => 1,
             Self::Compact(base, settings) => settings.epochs_for(words as f32, base.is_some()),
             Self::Tagger(_, settings) => settings.epochs_for(words),
             #[cfg(feature = "transformers")]

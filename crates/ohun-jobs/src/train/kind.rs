@@ -11,6 +11,8 @@ pub enum JobKind {
     Ngram,
     /// A compact restorer.
     Compact,
+    /// The preprocessor of a restorer.
+    Preprocessor,
     /// A compact tagger.
     Tagger,
     /// A tagger, from pre-trained encoders.
@@ -53,6 +55,7 @@ impl fmt::Display for JobKind {
         f.write_str(match self {
             Self::Ngram => "an n-gram restorer",
             Self::Compact => "a compact restorer",
+            Self::Preprocessor => "a preprocessor",
             Self::Tagger => "a compact tagger",
             Self::FineTune => "a fine-tuned encoder",
             Self::Pretrain => "pre-training",

@@ -36,6 +36,8 @@ pub enum Target {
     Restorer,
     /// A restorer that counts n-grams.
     Ngram,
+    /// The language identifier, names and respeller of a restorer.
+    Preprocessor,
     /// A tagger.
     Tagger,
     /// A pre-trained encoder.
@@ -68,6 +70,7 @@ impl TrainRequest {
             Target::Tagger if !self.transformer.encoders.is_empty() => JobKind::FineTune,
             Target::Restorer => JobKind::Compact,
             Target::Ngram => JobKind::Ngram,
+            Target::Preprocessor => JobKind::Preprocessor,
             Target::Tagger => JobKind::Tagger,
             Target::Encoder => JobKind::Pretrain,
         }

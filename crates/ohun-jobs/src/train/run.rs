@@ -55,7 +55,14 @@ impl TrainJob {
         data.check(self.kind())?;
         let mut stages = Stages { out, on_progress, checkpoints: Vec::new() };
         let model = match self {
-            Self::Ngram(settings) => train_ngram(&data.marked_corpus(&data.texts)?, *settings)?,
+            Self::Ngram(settings) => {
+                let model = train_ngram(&data.marked_corpus(&data.texts)?, *settings)?;
+                data.with_preprocessor(model, CompactSettings::default().seed)?
+            }
+            Self::Preprocessor(_, seed) => {
+                let fault = || ohun::Error::Setting("a preprocessor needs a restorer".into());
+                data.with_preprocessor(data.base.clone().ok_or_else(fault)?, *seed)?
+            }
             Self::Compact(_, settings) => stages.restorer(data, *settings)?,
             Self::Tagger(_, settings) => stages.taggers(data, *settings)?,
             #[cfg(feature = "transformers")]
@@ -92,10 +99,15 @@ impl TrainJob {
 impl Stages<'_> {
     fn restorer(&mut self, data: &TrainingData, settings: CompactSettings) -> Result<Model, Error> {
         let corpus = data.marked_corpus(&data.texts)?;
-        self.run(None, |checkpoints, on_progress| match &data.base {
+        let model = self.run(None, |checkpoints, on_progress| match &data.base {
             Some(base) => adapt_compact(base, &corpus, settings, checkpoints, on_progress),
             None => train_compact(&corpus, settings, checkpoints, on_progress),
-        })
+        })?;
+        drop(corpus);
+        match data.base {
+            Some(_) => data.with_own_names(model),
+            None => data.with_preprocessor(model, settings.seed),
+        }
     }
 
     fn taggers(&mut self, data: &TrainingData, settings: TaggerSettings) -> Result<Model, Error> {

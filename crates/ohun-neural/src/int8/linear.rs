@@ -22,7 +22,10 @@ const WEIGHT_RANGE: f32 = 63.0;
 /// Up to this many rows go to the GEMV kernel.
 const MAX_GEMV_ROWS: usize = 8;
 
-type Gemm = GemmExecutor<u8, i8, i32>;
+thread_local! {
+    /// Making one asks the processor for its features, which is slow in a virtual machine.
+    static GEMM: GemmExecutor<u8, i8, i32> = GemmExecutor::new();
+}
 
 /// Activations quantised to bytes, with a scale for each row.
 pub(crate) struct Quantized {
@@ -63,6 +66,10 @@ pub(super) fn quantize(values: &[f32], scale: f32, bytes: &mut [u8]) {
     }
 }
 
+fn pack(weights: NdTensorView<'_, i8, 2>) -> PackedBMatrix<i8> {
+    GEMM.with(|gemm| gemm.prepack_b(weights))
+}
+
 /// Weights packed for the processor's kernel, with a scale for each output.
 pub(crate) struct Int8Linear {
     weights: PackedBMatrix<i8>,
@@ -98,7 +105,7 @@ impl Int8Linear {
         let offset =
             |row: &[i8]| i32::from(ZERO_POINT) * row.iter().map(|&w| i32::from(w)).sum::<i32>();
         Self {
-            weights: Gemm::new().prepack_b(NdTensorView::from_data(shape, &steps[..]).transposed()),
+            weights: pack(NdTensorView::from_data(shape, &steps[..]).transposed()),
             gemv: None,
             offsets: steps.chunks_exact(shape[1]).map(offset).collect(),
             scales,
@@ -142,8 +149,7 @@ impl Int8Linear {
         let mut bias = floats("bias", if has_bias { outputs } else { 0 })?;
         bias.resize(outputs, 0.0);
         Ok(Self {
-            weights: Gemm::new()
-                .prepack_b(NdTensorView::from_data([inputs, outputs], &weights[..])),
+            weights: pack(NdTensorView::from_data([inputs, outputs], &weights[..])),
             gemv: GemvWeights::new(&weights, inputs, outputs),
             scales: floats("scales", outputs)?,
             offsets,
@@ -187,13 +193,10 @@ impl Int8Linear {
             gemv.multiply(bytes, buffer);
             return buffer;
         }
-        Gemm::new()
-            .gemm_uninit(
-                &mut buffer.spare_capacity_mut()[..length],
-                GemmInputA::Unpacked(NdTensorView::from_data([rows, self.inputs()], bytes)),
-                GemmInputB::Packed(&self.weights),
-                GemmUninitOptions::default(),
-            )
+        let out = &mut buffer.spare_capacity_mut()[..length];
+        let inputs = GemmInputA::Unpacked(NdTensorView::from_data([rows, self.inputs()], bytes));
+        let weights = GemmInputB::Packed(&self.weights);
+        GEMM.with(|gemm| gemm.gemm_uninit(out, inputs, weights, GemmUninitOptions::default()))
             .expect("the shapes come from the weights")
     }
 

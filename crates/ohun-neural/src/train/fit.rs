@@ -68,6 +68,11 @@ pub enum Event {
         /// The score on dev data.
         score: f64,
     },
+    /// Training has ended.
+    Baseline {
+        /// The score on dev data of leaving it as it is.
+        score: f64,
+    },
 }
 
 /// Trains `weights` on `objective`, and gives back those of the epoch with the best dev score.

@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::cluster::{ANY_LETTER, Cluster, Lookalike, clusters};
 use super::syllables::Sounds;
+use super::typing::{Typing, TypingTable};
 use super::{Clitics, Endings, Form, FormEntry, Marks, Orthography};
 use crate::settings::parse_toml;
 
@@ -33,6 +34,8 @@ struct File {
     lookalikes: BTreeMap<String, String>,
     #[serde(default)]
     speech: Speech,
+    #[serde(default)]
+    typing: TypingTable,
 }
 
 #[derive(Default, Deserialize)]
@@ -49,12 +52,15 @@ struct Speech {
     open_syllables: bool,
 }
 
-/// A file up to its `[speech]` table.
+/// A file up to the tables at its end that a network's training does not read.
 pub(super) fn written_part(source: &str) -> &str {
-    match source.split_once("\n[speech]") {
-        Some((written, speech)) if !speech.contains("\n[") => written,
-        _ => source,
+    let mut written = source;
+    while let Some((before, table)) = written.rsplit_once("\n[")
+        && (table.starts_with("speech]") || table.starts_with("typing]"))
+    {
+        written = before;
     }
+    written
 }
 
 pub(super) fn parse(source: &str) -> Result<Orthography, String> {
@@ -79,6 +85,7 @@ pub(super) fn parse(source: &str) -> Result<Orthography, String> {
         clitics: Clitics::default(),
         abbreviations: file.speech.abbreviations.split_whitespace().map(str::to_owned).collect(),
         has_open_syllables: file.speech.open_syllables,
+        typing: Typing::default(),
     };
     for tone in list(&file.tones)?.iter().flat_map(|tone| &tone.marks) {
         orthography.tones = orthography.tones | orthography.add_mark(*tone)?;
@@ -107,6 +114,7 @@ pub(super) fn parse(source: &str) -> Result<Orthography, String> {
         before: spellings(&orthography, proclitics)?,
         after: spellings(&orthography, enclitics)?,
     };
+    orthography.typing = Typing::parse(&orthography, &file.typing)?;
     Ok(orthography)
 }
 

@@ -60,7 +60,7 @@ impl Orthography {
     }
 
     /// Reads the copy of an orthography file that a model holds. A copy of a built-in file gains
-    /// what has since been added to the end of that file, in its `[speech]` table.
+    /// what has since been added to the end of that file, in `[speech]` and `[typing]`.
     pub fn parse_copy(source: &str) -> Result<Self, Error> {
         let is_original = |builtin: &&str| {
             builtin.starts_with(source) && file::written_part(builtin) == file::written_part(source)

@@ -8,6 +8,7 @@ mod marks;
 mod prose;
 mod rewrite;
 mod syllables;
+mod typing;
 
 use std::ops::Range;
 
@@ -22,6 +23,8 @@ pub use marks::Marks;
 pub use rewrite::Strip;
 use syllables::Sounds;
 pub use syllables::Syllable;
+use typing::Typing;
+pub use typing::{MOST_RIVALS, StandIn};
 
 /// One way to write a letter, such as `e`, `ẹ` or `ẹ́`, whatever its case or encoding.
 ///
@@ -69,6 +72,7 @@ pub struct Orthography {
     abbreviations: Vec<String>,
     /// Whether a word ends in a vowel or a syllabic consonant.
     has_open_syllables: bool,
+    typing: Typing,
 }
 
 /// The short words that are written as part of their neighbour, with their marks.
@@ -93,7 +97,8 @@ impl Orthography {
         file::parse(source).map_err(Error::Orthography)
     }
 
-    /// The part of the file that training depends on, which is all but a last `[speech]` table.
+    /// The part of the file that training depends on, which is all but last `[speech]` and `[typing]`
+    /// tables.
     pub fn written_part(&self) -> &str {
         file::written_part(&self.source)
     }
@@ -201,6 +206,11 @@ impl Orthography {
     /// The same letter with exactly these marks, if it has such a form.
     fn with_marks(&self, form: Form, marks: Marks) -> Option<Form> {
         self.entry(form).letter.clone().map(Form).find(|&other| self.marks(other) == marks)
+    }
+
+    /// The letter of `letter`, with its own marks and those of `marked`, if it has such a form.
+    pub fn with_marks_of(&self, letter: Form, marked: Form) -> Option<Form> {
+        self.with_marks(letter, self.marks(letter) | self.marks(marked))
     }
 
     /// The forms that `typed` may stand for: itself, and those that only add marks to it.

@@ -15,11 +15,12 @@ impl Orthography {
         around_code(text, |prose| self.strip(prose, strip))
     }
 
-    /// Like [`normalize`](Self::normalize), but links, paths and placeholders stay as they are, and
-    /// a foreign word keeps a letter that only looks like one of ours: `Muñoz`, `Ayşe`.
+    /// Like [`normalize`](Self::normalize), but links, paths and placeholders stay as they are,
+    /// variants become the standard letters, and a foreign word keeps a letter that only looks like one of ours: `Muñoz`, `Ayşe`.
     pub fn normalize_prose(&self, text: &str) -> String {
         around_code(text, |prose| {
             self.rewrite(&prose.nfc().collect::<String>(), |word, spelling, out| match spelling {
+                _ if let Some(standard) = self.without_variants(word) => out.push_str(&standard),
                 Some(spelling) if !self.looks_foreign(word, spelling) => {
                     self.write(spelling, word, out);
                 }

@@ -86,7 +86,9 @@ impl Orthography {
         let lookalikes = self.lookalikes.iter().filter(|rule| rule.typed.base == ANY_LETTER);
         for text in clusters(word) {
             let mut letter = Cluster::read(text, lookalikes.clone());
-            if self.form_of_char(letter.base).is_none() || !edit(&mut letter) {
+            let is_ours =
+                self.form_of_char(letter.base).is_some() || self.typing.has_letter(letter.base);
+            if !is_ours || !edit(&mut letter) {
                 out.push_str(text);
             } else {
                 let text: String = letter.chars().nfc().collect();

@@ -37,45 +37,98 @@ pub struct Item {
 pub struct Passage {
     pub(crate) items: Vec<Item>,
     pub(crate) letters: Jagged<Form>,
+    /// The words that start with a capital, whatever their place, in order.
+    pub(crate) capitals: Vec<usize>,
+    /// Those of them that follow a word, a comma or a hyphen, in a line that is no heading.
+    inside: Vec<usize>,
+    /// The words that have no letter of the orthography, in order.
+    pub(crate) other_script: Vec<usize>,
 }
 
 impl Passage {
     /// Reads the `tokens` of `text`.
     pub fn read(orthography: &Orthography, text: &str, tokens: &[Token]) -> Self {
-        let mut passage = Self::read_with_case(orthography, text, tokens);
-        let is_word = |item: &&mut Item| item.kind == TokenKind::Word;
-        let is_heading =
-            passage.items.iter_mut().filter(is_word).all(|item| item.case != Case::Lower);
-        for (item, place) in passage.items.iter_mut().filter(is_word).zip(0..) {
-            if is_heading || place == 0 && item.case == Case::Capital {
-                item.case = Case::Lower;
-            }
-        }
-        passage
+        Self::read_with(orthography, text, tokens, Orthography::spell).discount_capitals()
     }
 
-    /// Like [`read`](Self::read), but every capital counts.
-    pub(crate) fn read_with_case(orthography: &Orthography, text: &str, tokens: &[Token]) -> Self {
-        let mut items = Vec::with_capacity(tokens.len());
-        let mut letters = Jagged::with_capacity(tokens.len(), 4 * tokens.len());
+    /// Like [`read`](Self::read), but substitutes and variants are read as the letters that they
+    /// mean.
+    pub(crate) fn read_as_typed(orthography: &Orthography, text: &str, tokens: &[Token]) -> Self {
+        Self::read_with_case(orthography, text, tokens).discount_capitals()
+    }
 
-        for &Token { kind, ref bytes } in tokens {
+    /// Like [`read_as_typed`](Self::read_as_typed), but every capital counts.
+    pub(crate) fn read_with_case(orthography: &Orthography, text: &str, tokens: &[Token]) -> Self {
+        Self::read_with(orthography, text, tokens, Orthography::spell_as_typed)
+    }
+
+    fn read_with(
+        orthography: &Orthography,
+        text: &str,
+        tokens: &[Token],
+        spell: impl Fn(&Orthography, &str, &mut Vec<Form>) -> bool,
+    ) -> Self {
+        let mut passage = Self {
+            items: Vec::with_capacity(tokens.len()),
+            letters: Jagged::with_capacity(tokens.len(), 4 * tokens.len()),
+            ..Self::default()
+        };
+        let mut is_inside = false;
+        for (index, &Token { kind, ref bytes }) in tokens.iter().enumerate() {
             let token = &text[bytes.clone()];
             let is_word = kind == TokenKind::Word;
-            let key = letters.push_with(|letters: &mut Vec<Form>| {
+            let key = passage.letters.push_with(|letters: &mut Vec<Form>| {
                 let start = letters.len();
-                let is_spelt = is_word && orthography.spell(token, letters);
+                let is_spelt = is_word && spell(orthography, token, letters);
                 if is_spelt && letters.len() - start <= LONGEST_WORD {
                     return bare_key(orthography, &letters[start..]);
                 }
                 letters.truncate(start);
+                if is_word && orthography.letters(token).next().is_none() {
+                    passage.other_script.push(index);
+                }
                 opaque_key(orthography, kind, token)
             });
             let case = if is_word { case(token) } else { Case::Lower };
-
-            items.push(Item { kind, key, case, pinned: false });
+            if case != Case::Lower {
+                passage.capitals.push(index);
+                if is_inside {
+                    passage.inside.push(index);
+                }
+            }
+            is_inside = is_word || matches!(token, "," | "-");
+            passage.items.push(Item { kind, key, case, pinned: false });
         }
-        Self { items, letters }
+        passage
+    }
+
+    /// Forgets the capitals that a word's place or a heading's style demands.
+    fn discount_capitals(mut self) -> Self {
+        let is_word = |item: &&mut Item| item.kind == TokenKind::Word;
+        let is_heading = self.items.iter_mut().filter(is_word).all(|item| item.case != Case::Lower);
+        for (item, place) in self.items.iter_mut().filter(is_word).zip(0..) {
+            if is_heading || place == 0 && item.case == Case::Capital {
+                item.case = Case::Lower;
+            }
+        }
+        if is_heading {
+            self.inside.clear();
+        }
+        self
+    }
+
+    /// Whether a token has a capital that only a name would have.
+    pub(crate) fn is_capital_inside(&self, token: usize) -> bool {
+        self.inside.binary_search(&token).is_ok()
+    }
+
+    pub(crate) fn word_count(&self) -> usize {
+        self.items.iter().filter(|item| item.kind == TokenKind::Word).count()
+    }
+
+    /// A passage with no tokens yet, that is to get those of this one.
+    pub(crate) fn emptied(&self) -> Self {
+        Self { items: Vec::new(), letters: Jagged::default(), ..self.clone() }
     }
 
     /// Adds a token with other letters than it was read with.
@@ -107,7 +160,7 @@ impl Passage {
     }
 
     /// The tokens that may gain marks.
-    pub(crate) fn open_tokens(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn open_tokens(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.len()).filter(|&token| self.is_open(token))
     }
 

@@ -21,6 +21,12 @@ const SHUNNED: f32 = 12.0;
 /// The count of each spelling, by its bare word's hash and its letters.
 pub(crate) struct SpellingCounts(BTreeMap<(u64, Vec<Form>), f32>);
 
+impl From<BTreeMap<(u64, Vec<Form>), f32>> for SpellingCounts {
+    fn from(counts: BTreeMap<(u64, Vec<Form>), f32>) -> Self {
+        Self(counts)
+    }
+}
+
 impl SpellingCounts {
     /// Counts the spellings of passages, each with its weight. A spelling that only `guessed` has,
     /// and only once, is left out.
@@ -114,9 +120,13 @@ impl Lexicon {
     }
 
     pub fn store(&self, archive: &mut Archive) {
-        archive.put_array("lexicon.slots", &self.slots);
-        archive.put_array("lexicon.bounds", &self.bounds);
-        archive.put_array("lexicon.letters", &self.letters);
-        archive.put_array("lexicon.counts", &self.counts);
+        self.store_as(archive, "lexicon");
+    }
+
+    pub fn store_as(&self, archive: &mut Archive, name: &str) {
+        archive.put_array(&format!("{name}.slots"), &self.slots);
+        archive.put_array(&format!("{name}.bounds"), &self.bounds);
+        archive.put_array(&format!("{name}.letters"), &self.letters);
+        archive.put_array(&format!("{name}.counts"), &self.counts);
     }
 }

@@ -27,15 +27,24 @@ pub(crate) struct Lexicon {
 
 impl Lexicon {
     pub fn load(archive: &Archive, orthography: &Orthography) -> Result<Self, Error> {
-        let counts: Array<f32> = archive.array("lexicon.counts", |_| true)?;
-        let letters: Array<u16> = archive.array("lexicon.letters", |letters| {
+        Self::load_as(archive, "lexicon", orthography)
+    }
+
+    /// Loads the one whose sections start with `name`.
+    pub fn load_as(
+        archive: &Archive,
+        name: &str,
+        orthography: &Orthography,
+    ) -> Result<Self, Error> {
+        let counts: Array<f32> = archive.array(&format!("{name}.counts"), |_| true)?;
+        let letters: Array<u16> = archive.array(&format!("{name}.letters"), |letters| {
             usize::from(letters.iter().max().unwrap_or(0)) < orthography.form_count()
         })?;
-        let bounds = archive.array("lexicon.bounds", |bounds: &Array<u32>| {
+        let bounds = archive.array(&format!("{name}.bounds"), |bounds: &Array<u32>| {
             let ends_well = || bounds.at(counts.len()) as usize == letters.len();
             bounds.len() == counts.len() + 1 && ends_well() && bounds.iter().is_sorted()
         })?;
-        let slots = archive.array("lexicon.slots", |slots: &Array<u32>| {
+        let slots = archive.array(&format!("{name}.slots"), |slots: &Array<u32>| {
             slots.iter().map(|slot| entries(slot).end).max() <= Some(counts.len())
         })?;
         Ok(Self { slots, bounds, letters, counts })

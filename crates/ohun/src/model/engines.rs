@@ -12,6 +12,7 @@ use crate::compact_tagger::{self, CompactTagger};
 use crate::engine::{Engine, TagEngine};
 use crate::error::Error;
 use crate::ngram::{self, Ngram};
+use crate::preprocess::Preprocessor;
 
 pub(crate) const RESTORE: &str = "restore";
 
@@ -47,6 +48,10 @@ impl Model {
             })
         };
         load().map_err(|cause| self.damaged(cause))
+    }
+
+    pub(crate) fn preprocessor(&self) -> Result<Preprocessor, Error> {
+        Preprocessor::load(&self.archive, &self.orthography).map_err(|cause| self.damaged(cause))
     }
 
     /// The engines for `only`, or for all tagging tasks. There is at least one.
@@ -106,9 +111,14 @@ impl Model {
         card.tasks.insert(task.to_owned(), engine);
         card.scores.retain(|score| score.task != task);
         card.recipe = None;
+        self.credit(sources);
+    }
+
+    /// Adds to the card the sources that it does not yet have in that role.
+    pub(crate) fn credit(&mut self, sources: impl IntoIterator<Item = super::SourceCredit>) {
         for source in sources {
-            if !card.sources.contains(&source) {
-                card.sources.push(source);
+            if !self.card.sources.contains(&source) {
+                self.card.sources.push(source);
             }
         }
     }

@@ -17,7 +17,7 @@ pub use card::{Card, Score, SourceCredit};
 pub(crate) use engines::{RESTORE, RestorerConfig, TaggerConfig};
 pub use reference::ModelRef;
 
-const FORMAT: ArchiveFormat = ArchiveFormat { kind: "model", magic: MODEL_MAGIC, version: 2 };
+const FORMAT: ArchiveFormat = ArchiveFormat { kind: "model", magic: MODEL_MAGIC, version: 3 };
 
 /// Each built-in model, by its language's code.
 static BUILTIN: &[(&str, &[u8])] = &[

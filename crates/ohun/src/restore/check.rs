@@ -6,12 +6,14 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use ohun_text::{Form, Marks, Strip, TokenKind, Window, non_words};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::choose::{Choices, FAINTEST};
+use super::names::NameUses;
 use super::pins::Pins;
 use super::trust::right_if_unknown;
 use super::{Alternative, FallibleRestorer};
@@ -22,7 +24,8 @@ use crate::error::Error;
 /// The odds that a writer puts one particular wrong spelling for the right one. They are about the
 /// lowest that find three quarters of the errors put into Yorùbá dev text.
 const SLIP: f32 = 0.035;
-/// What a house spelling is worth against marks that were typed: a finding, and never a fix.
+/// What a house spelling, or a name's usual one, is worth against marks that were typed: a finding,
+/// and never a fix.
 const HOUSE_DOUBT: f32 = 0.5;
 /// A name is its owner's to spell, so the model's view of one counts for less.
 const NAME_DOUBT: f32 = 0.8;
@@ -41,6 +44,8 @@ pub enum Fault {
     Impossible,
     /// Its marks are probably not those that it should have.
     Wrong,
+    /// It is a name that its line or its document mostly spells in another way.
+    Variant,
 }
 
 impl fmt::Display for Fault {
@@ -49,6 +54,7 @@ impl fmt::Display for Fault {
             Self::Missing => "missing",
             Self::Impossible => "impossible",
             Self::Wrong => "wrong",
+            Self::Variant => "variant",
         })
     }
 }
@@ -82,19 +88,12 @@ impl FallibleRestorer {
         if self.guard.is_some() {
             return Err(Error::CannotCheck);
         }
-        let orthography = self.orthography();
-        let judges_tones = !self.options.dots_only && self.engine.knows_tones();
-        let shown =
-            orthography.shapes() | if judges_tones { Marks::NONE } else { orthography.tones() };
+        let no_pins = Pins::default();
         let check = |batch: &[Window]| -> Vec<_> {
-            let read = |window: &Window| self.read(window, &Pins::default());
-            let typed = self.choose(batch.iter().map(|window| (window, read(window))));
-            let hidden =
-                self.choose(typed.iter().map(|typed| (typed.window, self.hide(typed, shown))));
-            let readings = typed.iter().zip(&hidden);
-            readings
-                .map(|(typed, hidden)| Readings { restorer: self, typed, hidden }.findings())
-                .collect()
+            let typed = self.choose_by_language(batch.iter().map(|window| (window, &no_pins)));
+            let is_same_language =
+                |a: &Choices<'_>, b: &Choices<'_>| std::ptr::eq(a.restorer, b.restorer);
+            typed.chunk_by(is_same_language).flat_map(|run| run[0].restorer.findings(run)).collect()
         };
 
         let mut findings = Vec::new();
@@ -114,10 +113,26 @@ impl FallibleRestorer {
         Ok(findings)
     }
 
+    /// The findings of each of some windows, given how they are restored as they are typed.
+    fn findings(&self, typed: &[Choices<'_>]) -> Vec<Vec<Finding>> {
+        let orthography = self.orthography();
+        let judges_tones = !self.options.dots_only && self.knows_tones;
+        let shown =
+            orthography.shapes() | if judges_tones { Marks::NONE } else { orthography.tones() };
+        // A name is judged on its own here, and against its other uses afterwards.
+        let alone = Self { document_names: Some(Arc::default()), ..self.clone() };
+        let hidden =
+            alone.choose(typed.iter().map(|typed| (typed.window, self.hide(typed, shown))));
+        let readings = typed.iter().zip(&hidden);
+        readings
+            .map(|(typed, hidden)| Readings { restorer: self, typed, hidden }.findings())
+            .collect()
+    }
+
     /// The passage with only the `shown` marks. Words whose marks are impossible gain letters.
     fn hide(&self, Choices { window, passage, .. }: &Choices<'_>, shown: Marks) -> Passage {
         let orthography = self.orthography();
-        let mut hidden = Passage::default();
+        let mut hidden = passage.emptied();
         for (token, &item) in passage.items().iter().enumerate() {
             let hide = |&form: &Form| orthography.without(form, Marks::ALL.without(shown));
             let mut letters: Vec<_> = passage.letters(token).iter().map(hide).collect();
@@ -144,15 +159,20 @@ struct Readings<'a> {
 impl Readings<'_> {
     fn findings(&self) -> Vec<Finding> {
         let window = self.typed.window;
+        let uses = self.restorer.name_uses(&self.typed.passage);
         let finding = |token: usize| {
-            let (kind, mut spellings) = self.judge(token)?;
+            let (kind, mut spellings) = self.variant(&uses, token).or_else(|| self.judge(token))?;
             if kind == Fault::Missing && self.is_marked(token) {
                 spellings.iter_mut().for_each(|(_, weight)| *weight *= MARKED_DOUBT);
             }
             spellings.sort_by(|a, b| b.1.total_cmp(&a.1));
             let suggest = |(spelling, weight): (&[Form], f32)| {
                 let mut output = String::new();
-                self.restorer.orthography().write(spelling, window.token(token), &mut output);
+                self.restorer.orthography().write_as_typed(
+                    spelling,
+                    window.token(token),
+                    &mut output,
+                );
                 Alternative::new(output, weight)
             };
             let likely = spellings.into_iter().filter(|&(_, weight)| weight >= FAINTEST);
@@ -166,6 +186,15 @@ impl Readings<'_> {
         let non_words = non_words(self.restorer.orthography(), &window.text, &window.tokens);
         let words = window.core.clone().filter(|token| non_words.binary_search(token).is_err());
         words.filter_map(finding).collect()
+    }
+
+    /// The usual spelling of a name, if this use has other marks.
+    fn variant<'a>(&self, uses: &'a NameUses, token: usize) -> Option<(Fault, Spellings<'a>)> {
+        let passage = &self.typed.passage;
+        let usual = uses.typed(passage.items()[token].key)?;
+        let is_variant =
+            passage.is_open(token) && self.is_marked(token) && usual != passage.letters(token);
+        is_variant.then(|| (Fault::Variant, vec![(usual, HOUSE_DOUBT)]))
     }
 
     fn is_marked(&self, token: usize) -> bool {

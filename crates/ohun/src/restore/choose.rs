@@ -2,11 +2,9 @@
 
 use ohun_text::{CharOffset, Form, Position, TokenKind, Window};
 
-use super::FallibleRestorer;
-use super::house::Ruling;
 use super::restoration::{Alternative, Word, rounded};
-use super::trust::{trust_the_keyboard, trust_the_writer};
-use crate::engine::{Candidates, Passage};
+use super::{FallibleRestorer, WordCounts};
+use crate::engine::{Candidates, Case, Passage};
 
 /// A less likely spelling is not offered as an alternative.
 pub(super) const FAINTEST: f32 = 0.01;
@@ -14,99 +12,9 @@ pub(super) const FAINTEST: f32 = 0.01;
 /// own, so it gets just enough to win, and a word on which the engine disagrees shows as doubtful.
 const REWRITER_SHARE: f32 = 0.51;
 
-/// A window that has been put to the engine.
-pub(super) struct Question<'a> {
-    restorer: &'a FallibleRestorer,
-    window: &'a Window,
-    /// The tokens that the house lexicon has settled, each with its letters as they were typed.
-    settled: Vec<(usize, Ruling<'a>, Vec<Form>)>,
-}
-
-impl<'a> Question<'a> {
-    /// Also gives what the engine is to see: the house spellings are written in and pinned, so
-    /// that their neighbours are chosen to fit them.
-    pub fn new(
-        restorer: &'a FallibleRestorer,
-        window: &'a Window,
-        mut passage: Passage,
-    ) -> (Self, Passage) {
-        let orthography = restorer.orthography();
-        let is_capital = |token| window.token(token).starts_with(char::is_uppercase);
-        let mut settled = Vec::new();
-        for (token, ruling) in restorer.lexicon.settle(orthography, &passage, is_capital) {
-            let letters = &mut passage.letters[token];
-            settled.push((token, ruling, letters.to_vec()));
-            match ruling {
-                Ruling::Spelling(spelling) => letters.copy_from_slice(spelling),
-                Ruling::Stem(stem) if stem.letters.len() == letters.len() => {
-                    stem.write_into(orthography, letters);
-                }
-                // With letters around a stem, the engine must first say whether they are clitics.
-                Ruling::Stem(_) | Ruling::Untouchable => {}
-            }
-            passage.items[token].pinned = !matches!(ruling, Ruling::Stem(_));
-        }
-        (Self { restorer, window, settled }, passage)
-    }
-
-    /// Keeps what is admissible of the engine's candidates, as the options would have it written.
-    pub fn answer(self, mut passage: Passage, weighed: &Candidates) -> Choices<'a> {
-        let Self { restorer, window, .. } = self;
-        let orthography = restorer.orthography();
-        let spellings_of = |token| {
-            let likely = weighed.of(token).iter().filter(|option| option.weight > 1e-4);
-            likely.map(|option| (weighed.spelling(option), option.weight))
-        };
-        let mut untouchable = Vec::new();
-        let mut house = Vec::new();
-        for &(token, ruling, ref typed) in &self.settled {
-            passage.letters[token].copy_from_slice(typed);
-            let spellings = match ruling {
-                Ruling::Spelling(spelling) => vec![(spelling.to_vec(), 1.0)],
-                Ruling::Stem(stem) => stem.inflect(orthography, typed, spellings_of(token)),
-                Ruling::Untouchable => {
-                    untouchable.push(token);
-                    continue;
-                }
-            };
-            if !spellings.is_empty() {
-                passage.items[token].pinned = true;
-                house.push((token, spellings));
-            }
-        }
-
-        let mut house = house.iter().peekable();
-        let mut candidates = Candidates::new(&passage);
-        let mut styled = Vec::new();
-        for token in 0..passage.len() {
-            let typed = passage.letters(token);
-            let house = house.next_if(|(settled, _)| *settled == token);
-            let is_fixed = !passage.is_open(token) && house.is_none();
-            candidates.add_typed(&passage, f32::from(is_fixed));
-            let mut add = |spelling: &[Form], weight| {
-                if orthography.completes_word(typed, spelling) {
-                    spelling.clone_into(&mut styled);
-                    restorer.style(window, token, typed, &mut styled);
-                    candidates.add(styled.iter().copied(), weight);
-                }
-            };
-            if let Some((_, spellings)) = house {
-                spellings.iter().for_each(|(spelling, weight)| add(spelling, *weight));
-            } else if !is_fixed {
-                spellings_of(token).for_each(|(spelling, weight)| add(spelling, weight));
-            }
-            candidates.end_token();
-            candidates.set_foreign(token, weighed.foreign(token));
-        }
-        trust_the_keyboard(orthography, &passage, &mut candidates);
-        let finished = trust_the_writer(orthography, &passage, &mut candidates);
-        Choices { restorer, window, passage, candidates, untouchable, finished }
-    }
-}
-
 /// The ranked spellings of each word of one window.
 pub(super) struct Choices<'a> {
-    restorer: &'a FallibleRestorer,
+    pub restorer: &'a FallibleRestorer,
     pub window: &'a Window,
     pub passage: Passage,
     /// For each token, the passage's spelling first, and then others that only add marks to it.
@@ -116,7 +24,28 @@ pub(super) struct Choices<'a> {
     finished: Vec<usize>,
 }
 
-impl Choices<'_> {
+impl<'a> Choices<'a> {
+    pub fn new(
+        restorer: &'a FallibleRestorer,
+        window: &'a Window,
+        passage: Passage,
+        candidates: Candidates,
+        untouchable: Vec<usize>,
+        finished: Vec<usize>,
+    ) -> Self {
+        Self { restorer, window, passage, candidates, untouchable, finished }
+    }
+
+    /// The words that the window answers for, and those of them that are of another language.
+    pub fn word_counts(&self) -> WordCounts {
+        let is_word = |&token: &usize| self.passage.items()[token].kind == TokenKind::Word;
+        let is_foreign = |&token: &usize| {
+            self.passage.letters(token).is_empty() || self.candidates.foreign(token) >= 0.5
+        };
+        let words = self.window.core.clone().filter(is_word);
+        WordCounts { all: words.clone().count(), foreign: words.filter(is_foreign).count() }
+    }
+
     /// The part of the text that the window answers for, restored.
     pub fn text(&self) -> String {
         let Window { text, tokens, core, own, .. } = self.window;
@@ -125,7 +54,7 @@ impl Choices<'_> {
         for token in core.clone() {
             let best = self.best(token);
             let bytes = &tokens[token].bytes;
-            if best != 0 {
+            if best != 0 || self.is_respelt(token) {
                 out.push_str(&text[copied..bytes.start]);
                 self.write(token, best, &mut out);
                 copied = bytes.end;
@@ -218,13 +147,41 @@ impl Choices<'_> {
         self.candidates = candidates;
     }
 
-    /// Writes one candidate. The typed spelling keeps its bytes.
+    /// Writes one candidate. The typed spelling keeps its bytes, unless it is to be respelt.
     pub fn write(&self, token: usize, option: usize, out: &mut String) {
-        if option == 0 {
-            out.push_str(self.window.token(token));
-        } else {
-            let spelling = self.candidates.spelling(&self.candidates.of(token)[option]);
-            self.restorer.orthography().write(spelling, self.window.token(token), out);
+        if self.is_respelt(token) {
+            return self.write_standard(token, option, out);
         }
+        let word = self.window.token(token);
+        if option == 0 {
+            return out.push_str(word);
+        }
+        let spelling = self.candidates.spelling(&self.candidates.of(token)[option]);
+        self.restorer.orthography().write_as_typed(spelling, word, out);
+    }
+
+    /// Writes one candidate in the standard letters.
+    pub fn write_standard(&self, token: usize, option: usize, out: &mut String) {
+        let spelling = self.candidates.spelling(&self.candidates.of(token)[option]);
+        self.restorer.orthography().write_respelt(spelling, self.window.token(token), out);
+    }
+
+    /// Whether a token is a word of the language that was typed in other letters than its own.
+    pub fn is_loosely_typed(&self, token: usize) -> bool {
+        let letters = self.passage.letters(token);
+        let mut strict = Vec::new();
+        let is_standard = self.restorer.orthography().spell(self.window.token(token), &mut strict)
+            && strict == letters;
+        !letters.is_empty() && !is_standard && self.candidates.foreign(token) < 0.5
+    }
+
+    /// A name in plain letters that gains no mark may well be foreign, as `Washington` is.
+    fn is_respelt(&self, token: usize) -> bool {
+        if !self.restorer.options.respell || !self.is_loosely_typed(token) {
+            return false;
+        }
+        let word = self.window.token(token);
+        let is_plain_name = word.is_ascii() && self.passage.items()[token].case != Case::Lower;
+        self.best(token) != 0 || self.passage.is_open(token) && !is_plain_name
     }
 }

@@ -49,8 +49,8 @@ impl Guard {
     }
 
     /// Makes the rewriter's spellings the likeliest in each window.
-    pub fn consult(&self, orthography: &Orthography, all: &mut [Choices<'_>]) -> Result<(), Error> {
-        let cut = |choices: &Choices<'_>| self.drafts(orthography, choices).into_iter().unzip();
+    pub fn consult(&self, all: &mut [Choices<'_>]) -> Result<(), Error> {
+        let cut = |choices: &Choices<'_>| self.drafts(choices).into_iter().unzip();
         let (drafts, origins): (Vec<Vec<_>>, Vec<Vec<_>>) = all.par_iter().map(cut).unzip();
         let drafts: Vec<_> = drafts.into_iter().flatten().collect();
         if drafts.is_empty() {
@@ -63,7 +63,7 @@ impl Guard {
             let undecided = choices.undecided();
             let mut spellings = vec![None; choices.passage.len()];
             for (Origin { first, passage }, reply) in origins.into_iter().zip(&mut replies) {
-                for (token, spelling) in align(orthography, &passage, reply) {
+                for (token, spelling) in align(choices.restorer.orthography(), &passage, reply) {
                     spellings[first + token] = Some(spelling).filter(|_| undecided[first + token]);
                 }
             }
@@ -76,8 +76,10 @@ impl Guard {
     }
 
     /// The parts of a window that have undecided words, each short enough for the rewriter.
-    fn drafts(&self, orthography: &Orthography, choices: &Choices<'_>) -> Vec<(Draft, Origin)> {
-        let ((text, tokens), undecided) = (written_out(orthography, choices), choices.undecided());
+    fn drafts(&self, choices: &Choices<'_>) -> Vec<(Draft, Origin)> {
+        let orthography = choices.restorer.orthography();
+        let (text, tokens) = written_out(orthography, choices);
+        let undecided = choices.undecided();
         let Some([first, .., last] | [first @ last]) = tokens.get(choices.window.core.clone())
         else {
             return Vec::new();
@@ -120,7 +122,11 @@ fn written_out(orthography: &Orthography, choices: &Choices<'_>) -> (String, Vec
         let start = text.len();
         let mut word = String::new();
         let option = if choices.passage.is_open(index) { 0 } else { choices.best(index) };
-        choices.write(index, option, &mut word);
+        if choices.is_loosely_typed(index) {
+            choices.write_standard(index, option, &mut word);
+        } else {
+            choices.write(index, option, &mut word);
+        }
         text.push_str(&orthography.normalize(&word));
         tokens.push(Token { kind: *kind, bytes: start..text.len() });
     }

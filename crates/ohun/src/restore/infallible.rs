@@ -17,27 +17,58 @@ const NO_REWRITER: &str = "only a rewriter fails, and a `Restorer` has none";
 pub struct Restorer(FallibleRestorer);
 
 impl Restorer {
-    /// A restorer with the built-in model for a language, such as `yor`, `yo` or `Yorùbá`.
+    /// What stands for a language where each line's is to be found.
+    pub const AUTO: &str = "auto";
+
+    /// A restorer with the built-in model for a language, such as `yor`, `yo` or `Yorùbá`. Given
+    /// [`AUTO`](Self::AUTO), it finds each line's language among the built-in ones.
     pub fn builtin(language: &str) -> Result<Self, Error> {
+        let mut languages = Model::builtin_languages();
+        if language.eq_ignore_ascii_case(Self::AUTO)
+            && let Some(first) = languages.next()
+        {
+            let others = languages.map(|language| Ok(Self::builtin(language)?.0));
+            let others: Vec<_> = others.collect::<Result<_, Error>>()?;
+            return Ok(Self(Self::builtin(first)?.0.among(others)));
+        }
         Self::new(&Model::builtin(language)?)
     }
 
     /// A restorer with a stored model.
     pub fn new(model: &Model) -> Result<Self, Error> {
-        Ok(Self::with_engine(model.engine()?))
+        let mut restorer = Self::with_engine(model.engine()?);
+        restorer.0.preprocessor = Arc::new(model.preprocessor()?);
+        Ok(restorer)
     }
 
     /// A restorer with any engine.
     pub fn with_engine(engine: Arc<dyn Engine>) -> Self {
-        let options = Options::default();
-        Self(FallibleRestorer { engine, options, lexicon: Arc::default(), guard: None })
+        Self(FallibleRestorer {
+            knows_tones: engine.knows_tones(),
+            engine,
+            preprocessor: Arc::default(),
+            options: Options::default(),
+            lexicon: Arc::default(),
+            guard: None,
+            document_names: None,
+            other_languages: Arc::default(),
+            counter: None,
+        })
+    }
+
+    /// See [`FallibleRestorer::for_document`].
+    #[must_use]
+    pub fn for_document(&self, text: &str) -> Self {
+        Self(self.0.for_document(text))
     }
 
     /// A restorer that adds no tones. Tones that were typed are still kept and used.
     #[must_use]
-    pub fn dots_only(mut self) -> Self {
-        self.0.options.dots_only = true;
-        self
+    pub fn dots_only(self) -> Self {
+        Self(self.0.with_each(|mut restorer| {
+            restorer.options.dots_only = true;
+            restorer
+        }))
     }
 
     /// A restorer with these options, if its language has what they need.

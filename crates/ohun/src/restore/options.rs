@@ -25,6 +25,9 @@ pub struct Options {
     /// Yorùbá: report each word's syllables and their tones, in JSON.
     #[cfg_attr(feature = "clap", arg(long))]
     pub syllables: bool,
+    /// Also write the standard letters, such as ṣ for sh, or a hamza that was left out.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub respell: bool,
 }
 
 impl Options {

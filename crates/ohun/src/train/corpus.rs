@@ -1,7 +1,7 @@
 //! The text that a restorer learns from.
 
 use ohun_store::Archive;
-use ohun_text::{Cutter, Orthography, TokenKind};
+use ohun_text::{Cutter, Orthography};
 use rayon::prelude::*;
 
 use crate::engine::Passage;
@@ -30,6 +30,8 @@ pub enum Role {
     Dev,
     /// Text from which a tagger learns which words are names. It may be in another language.
     Hints,
+    /// Names with their marks, one on each line, for a restorer's preprocessor.
+    Names,
 }
 
 /// Where a text comes from, and how it is used.
@@ -60,6 +62,7 @@ impl Source {
             Role::Foreign => "foreign text",
             Role::Dev => "dev text",
             Role::Hints => "hints about names",
+            Role::Names => "list of names",
         };
         let Self { name, makers, licence, .. } = self.clone();
         SourceCredit { name, role: role.to_owned(), words, makers, licence }
@@ -204,8 +207,7 @@ impl Corpus {
 
     pub(crate) fn credits(&self) -> Vec<SourceCredit> {
         let credit = |(source, passages): &(Source, Vec<Passage>)| {
-            let items = passages.iter().flat_map(Passage::items);
-            source.credit(items.filter(|item| item.kind == TokenKind::Word).count())
+            source.credit(passages.iter().map(Passage::word_count).sum())
         };
         self.texts.iter().map(credit).collect()
     }

@@ -33,6 +33,7 @@ use crate::error::Error;
 pub use crate::lm::Smoothing;
 pub use crate::ngram::Unit;
 pub use crate::ngram::train::{NgramSettings, train_ngram};
+pub use crate::preprocess::train::{PreprocessorText, adapt_preprocessor, train_preprocessor};
 use crate::tag::FallibleTagger;
 
 /// Runs the training loop, and checks for cancellation by a [`Stop`](crate::Stop) after each step.

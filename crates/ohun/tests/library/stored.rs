@@ -59,6 +59,18 @@ fn a_stored_speller_gives_its_old_answers() {
 }
 
 #[test]
+fn a_stored_preprocessor_gives_its_old_answers() {
+    for (name, text) in [
+        ("yor-names", "Titilayo ati awon omo lo si oko, and then they came back"),
+        ("ara-respeller", "ذهب الولد الى المدرسه"),
+    ] {
+        let model = Model::open(format!("tests/models/format-3/{name}.ohun")).unwrap();
+        let answer = Restorer::new(&model).unwrap().annotate(text, &[]);
+        assert_stored(answer, &format!("../format-3/{name}.restore.json"));
+    }
+}
+
+#[test]
 fn a_stored_model_gains_the_speech_rules_of_its_language() {
     let options = Options { syllables: true, ..Options::default() };
     let restorer = Restorer::new(&model("yor-compact")).unwrap().with_options(options).unwrap();
@@ -99,7 +111,7 @@ fn a_stored_checkpoint_resumes_and_is_migrated() {
         let mut events = Vec::new();
         let resumed =
             train_compact(&corpus, settings, Some(&checkpoints), &mut |event| events.push(event));
-        assert!(matches!(events[..], [Event::Resumed { .. }]));
+        assert!(matches!(events[..], [Event::Resumed { .. }, Event::Baseline { .. }]));
         let restorer = Restorer::new(&resumed.unwrap()).unwrap();
         assert_stored(restorer.annotate(TEXT, &[]), "yor-compact.restore.json");
     }

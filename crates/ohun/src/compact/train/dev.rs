@@ -46,6 +46,14 @@ impl DevSet<'_> {
         })
     }
 
+    /// The accuracy of leaving every word bare.
+    pub fn baseline(&self) -> f64 {
+        let words =
+            self.passages.iter().flat_map(|gold| gold.open_tokens().map(|at| gold.letters(at)));
+        let bare = words.clone().filter(|word| self.orthography.marks_in(word).is_empty());
+        bare.count() as f64 / words.count().max(1) as f64
+    }
+
     /// `config` with the weights under which the dev text is likeliest. Fitting the loss, rather
     /// than accuracy, also calibrates the confidences.
     pub fn fit_blend(

@@ -44,15 +44,13 @@ pub(super) struct Example<'a> {
 }
 
 impl<'a> Example<'a> {
-    /// `gold` with no marks. Letters of another shape stay.
+    /// `gold` as a plain keyboard types it.
     pub fn bare(orthography: &Orthography, gold: &'a Passage) -> Self {
         let mut example = Self::default();
         for (&item, letters) in gold.items().iter().zip(gold.letters.iter()) {
             example.push(
                 item,
-                letters.iter().map(|&form| {
-                    orthography.without(form, Marks::ALL.without(orthography.shapes()))
-                }),
+                letters.iter().map(|&form| orthography.plain(form)),
                 Label::Spelling(letters),
             );
         }

@@ -93,6 +93,7 @@ pub fn train_compact(
     let weights = Weights::random(&objective.network.spec, settings.seed)?.on(settings.device)?;
     let archive =
         objective.archive(&fit(&objective, weights, hyperparameters, checkpoints, on_progress)?)?;
+    on_progress(Event::Baseline { score: objective.dev.baseline() });
     let mut config = objective.config;
 
     let Sizes { layers, hidden, speller, .. } = settings.sizes;
