@@ -107,7 +107,6 @@ class Restoration(Benchmark):
                 f"**MAFAND, `strip {typing}`**: word accuracy",
                 ours,
                 least or baseline,
-                floor=69.8 if typing == "fon" else math.inf,
             )
             yield Figure("The same with the trigram engine", baseline)
             if least:

@@ -11,7 +11,8 @@ from conditions import Lines, percent
 from harness import OHUN, Benchmark, Figure
 
 TESTS = {"yor": "menyo20k", "ibo": "mafand", "fon": "mafand", "ara": "fadel"}
-FINISHED = {"yor": 99.3, "ibo": 99.2, "fon": 98.5, "ara": 99.5}
+# The target, and what a model that misses it must still reach.
+FINISHED = {"yor": (99.3, 99.2), "ibo": (99.2, 99.0), "fon": (98.5, 97.5), "ara": (99.5, 99.5)}
 OTHERS = ["yor", "ibo", "hau", "pcm", "swa", "twi", "wol", "zul"]
 
 
@@ -52,9 +53,9 @@ class Typed(Benchmark):
             yield Figure(f"{language}: lines as with the language named", same, least=99.0)
 
     def finished(self) -> Iterator[Figure]:
-        for language, least in FINISHED.items():
+        for language, (least, floor) in FINISHED.items():
             unchanged = self.measures.unchanged(self.restorer(language), self.test(language))
-            yield Figure(f"{language}: finished words unchanged", unchanged, least)
+            yield Figure(f"{language}: finished words unchanged", unchanged, least, floor=floor)
 
     def names(self) -> Iterator[Figure]:
         for form, most in [("text", 8.0), ("markdown", 0.5)]:

@@ -11,13 +11,16 @@ use crate::hash::{mix, mix_forms};
 pub(super) const SECTION: &str = "identifier";
 
 /// The odds that a line starts in the language that its user has named.
-const OWN_ODDS: f32 = 2.0;
+const OWN_ODDS: f32 = 1.3;
 /// The probability that the language changes between two words.
 const SWITCH: f32 = 0.0002;
 /// No one word is worth more, in nats.
 const MOST_EVIDENCE: f32 = 12.0;
 /// A smaller probability of being foreign counts as none.
 const NEGLIGIBLE: f32 = 0.02;
+/// The same in a line that is partly of the language. An engine is better at finding where a foreign
+/// clause begins and ends.
+const NEGLIGIBLE_IF_MIXED: f32 = 0.97;
 
 const LONGEST_NGRAM: usize = 4;
 /// Stands for the two ends of a word.
@@ -66,10 +69,12 @@ impl Identifier {
         }
         let mut later = 1.0;
         for &(token, ratio) in evidence.iter().rev() {
-            let probability = 1.0 / (1.0 + foreign[token] * later);
-            foreign[token] = if probability < NEGLIGIBLE { 0.0 } else { probability };
+            foreign[token] = 1.0 / (1.0 + foreign[token] * later);
             later = switched(later * ratio);
         }
+        let is_mixed = evidence.iter().any(|&(token, _)| foreign[token] < NEGLIGIBLE);
+        let least = if is_mixed { NEGLIGIBLE_IF_MIXED } else { NEGLIGIBLE };
+        foreign.iter_mut().filter(|probability| **probability < least).for_each(|p| *p = 0.0);
         foreign
     }
 }

@@ -29,9 +29,9 @@ const SLIP: f32 = 0.035;
 const HOUSE_DOUBT: f32 = 0.5;
 /// A name is its owner's to spell, so the model's view of one counts for less.
 const NAME_DOUBT: f32 = 0.8;
-/// A writer who has marked a word may have meant to leave the rest bare. With this, a fix at 0.9
-/// changes under one word in 200 of finished Yorùbá dev text.
-const MARKED_DOUBT: f32 = 0.955;
+/// A writer who has marked a word may have meant to leave the rest bare, and many leave names
+/// bare. With this, a fix at 0.9 changes under 0.7% of the words of finished Yorùbá dev text.
+const MARKED_DOUBT: f32 = 0.95;
 
 /// What is amiss with a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -88,9 +88,11 @@ impl FallibleRestorer {
         if self.guard.is_some() {
             return Err(Error::CannotCheck);
         }
+        // The gaps that restoring lets pass in finished text are what a check is for.
+        let strict = self.with_each(|restorer| Self { slip: None, ..restorer });
         let no_pins = Pins::default();
         let check = |batch: &[Window]| -> Vec<_> {
-            let typed = self.choose_by_language(batch.iter().map(|window| (window, &no_pins)));
+            let typed = strict.choose_by_language(batch.iter().map(|window| (window, &no_pins)));
             let is_same_language =
                 |a: &Choices<'_>, b: &Choices<'_>| std::ptr::eq(a.restorer, b.restorer);
             typed.chunk_by(is_same_language).flat_map(|run| run[0].restorer.findings(run)).collect()
@@ -162,7 +164,7 @@ impl Readings<'_> {
         let uses = self.restorer.name_uses(&self.typed.passage);
         let finding = |token: usize| {
             let (kind, mut spellings) = self.variant(&uses, token).or_else(|| self.judge(token))?;
-            if kind == Fault::Missing && self.is_marked(token) {
+            if kind == Fault::Missing && (self.is_marked(token) || self.is_bare_name(token)) {
                 spellings.iter_mut().for_each(|(_, weight)| *weight *= MARKED_DOUBT);
             }
             spellings.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -195,6 +197,10 @@ impl Readings<'_> {
         let is_variant =
             passage.is_open(token) && self.is_marked(token) && usual != passage.letters(token);
         is_variant.then(|| (Fault::Variant, vec![(usual, HOUSE_DOUBT)]))
+    }
+
+    fn is_bare_name(&self, token: usize) -> bool {
+        self.typed.passage.is_open(token) && self.typed.passage.is_capital_inside(token)
     }
 
     fn is_marked(&self, token: usize) -> bool {

@@ -45,6 +45,7 @@ impl Restorer {
     pub fn with_engine(engine: Arc<dyn Engine>) -> Self {
         Self(FallibleRestorer {
             knows_tones: engine.knows_tones(),
+            slip: engine.orthography().slip(),
             engine,
             preprocessor: Arc::default(),
             options: Options::default(),

@@ -48,6 +48,8 @@ pub struct FallibleRestorer {
     engine: Arc<dyn Engine>,
     /// What the engine says, which takes some time to find out.
     knows_tones: bool,
+    /// See [`Orthography::slip`].
+    slip: Option<f32>,
     preprocessor: Arc<Preprocessor>,
     options: Options,
     lexicon: Arc<HouseLexicon>,

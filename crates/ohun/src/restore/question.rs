@@ -128,7 +128,7 @@ impl<'a> Question<'a> {
             candidates.set_foreign(token, by_itself + (1.0 - by_itself) * in_foreign_stretch);
         }
         trust_the_keyboard(orthography, &passage, &mut candidates);
-        let finished = trust_the_writer(orthography, &passage, &mut candidates);
+        let finished = trust_the_writer(orthography, restorer.slip, &passage, &mut candidates);
         Choices::new(restorer, window, passage, candidates, untouchable, finished)
     }
 

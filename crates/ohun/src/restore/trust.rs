@@ -49,6 +49,7 @@ struct Survey {
 /// spelling is the first candidate of each token. Gives the tokens that are probably finished.
 pub(super) fn trust_the_writer(
     orthography: &Orthography,
+    own_slip: Option<f32>,
     passage: &Passage,
     candidates: &mut Candidates,
 ) -> Vec<usize> {
@@ -57,7 +58,7 @@ pub(super) fn trust_the_writer(
     };
     let Habits { slip, still_marked, trusts_unknown } =
         if orthography.has_vowel_marks() { WITH_VOWELS } else { WITH_TONES };
-    let slip = orthography.slip().unwrap_or(slip);
+    let slip = own_slip.unwrap_or(slip);
     let looks_finished =
         |token| !(orthography.marks_in(passage.letters(token)) & finishing).is_empty();
     // How likely a word is to look as it does if it is finished, and under each part-time writer.
