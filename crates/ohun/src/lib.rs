@@ -9,7 +9,7 @@
 //! ```
 //!
 //! [`Restorer::annotate`] adds confidences and alternatives, and takes pinned spans.
-//! [`Restorer::stream_text`] handles input of any length. [`Tagger`] is its counterpart for
+//! [`stream_text`](FallibleRestorer::stream_text) handles input of any length. [`Tagger`] is its counterpart for
 //! tagging. Work is spread over rayon's current thread pool,
 //! and the result does not depend on its size.
 //!

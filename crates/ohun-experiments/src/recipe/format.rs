@@ -79,6 +79,8 @@ pub(crate) struct TrainRestorer {
     pub model_marked: Vec<String>,
     /// Finds the words of the marked text that lack some of their marks.
     pub unfinished: Option<Pattern>,
+    /// With `false`, the engine is on its own, as a paper's system is.
+    pub preprocessor: Option<bool>,
     pub compact: Option<TrainOptions>,
     pub ngram: Option<TrainOptions>,
     /// A language model, for which an adapter is trained.

@@ -53,10 +53,11 @@ impl Run<'_> {
                 data.texts.push(TrainingText { source: text.source_as(role), content });
             }
         }
-        if let Step::TrainRestorer(step) = step
-            && let Some(pattern) = step.unfinished.clone()
-        {
-            data.is_unfinished = Box::new(move |word| pattern.0.is_match(word));
+        if let Step::TrainRestorer(step) = step {
+            data.trains_preprocessor = step.preprocessor.unwrap_or(true);
+            if let Some(pattern) = step.unfinished.clone() {
+                data.is_unfinished = Box::new(move |word| pattern.0.is_match(word));
+            }
         }
         Ok(data)
     }

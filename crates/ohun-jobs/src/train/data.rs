@@ -40,6 +40,8 @@ pub struct TrainingData {
     pub task: Option<Task>,
     /// The words of marked text for which this holds are only context.
     pub is_unfinished: WordTest,
+    /// Whether a new restorer gets a preprocessor from them.
+    pub trains_preprocessor: bool,
 }
 
 impl TrainingData {
@@ -51,6 +53,7 @@ impl TrainingData {
             pretraining: Vec::new(),
             task: None,
             is_unfinished: Box::new(|_| false),
+            trains_preprocessor: true,
         }
     }
 
@@ -79,7 +82,9 @@ impl TrainingData {
 
     /// `model` with a preprocessor that has learnt from the texts.
     pub(super) fn with_preprocessor(&self, mut model: Model, seed: u64) -> Result<Model, Error> {
-        self.preprocess(|texts| train_preprocessor(&mut model, texts, seed))?;
+        if self.trains_preprocessor {
+            self.preprocess(|texts| train_preprocessor(&mut model, texts, seed))?;
+        }
         Ok(model)
     }
 
