@@ -119,7 +119,7 @@ class Restoration(Benchmark):
             "Built-in model, JSON Lines": [*RESTORE, "--format", "jsonl"],
             "Trigram engine": self.trigram,
         }
-        bounds = {"Built-in model": 2.5, "Trigram engine": 20.0}
+        bounds = {"Built-in model": 2.5, "Trigram engine": 12.0}
         for name, text in [
             ("MENYO-20k", self.stripped(TESTS["MENYO-20k"])),
             ("BBC news", self.stripped("raw/yor/bbc.txt")),
