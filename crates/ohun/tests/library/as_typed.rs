@@ -43,8 +43,8 @@ fn other_languages_come_back_as_they_were() {
 #[test]
 fn a_foreign_clause_stays_and_is_counted() {
     let restorer = builtin("yor").counting();
-    let restored = restorer.try_restore("Mo so fun won pe she should go home now").unwrap();
-    assert_eq!(restored, "Mo sọ fún wọn pé she should go home now");
+    let restored = restorer.try_restore("Mo so fun won pe they should go home now").unwrap();
+    assert_eq!(restored, "Mo sọ fún wọn pé they should go home now");
     assert_eq!(restorer.word_counts(), WordCounts { all: 10, foreign: 5 });
 }
 
